@@ -21,3 +21,10 @@ apt_tool() {
   "${sudo[@]}" apt-get update -qq
   "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$2" >/dev/null
 }
+
+# needs_data: ends the step as skipped, unless the public data is there.
+needs_data() {
+  [ -d "$SHARED/data" ] && return
+  echo "skipped: there is no \$SHARED/data"
+  exit 77
+}

@@ -3,12 +3,11 @@
 //! They go in the user's cache folder, under a hash of their contents, the first time that one is
 //! pointed to.
 
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, OnceLock};
-use std::{env, fs};
 
-use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
 use crate::compiler::{std_modules, std_sources};
@@ -18,10 +17,8 @@ fn sources() -> impl Iterator<Item = (&'static str, &'static str)> {
 }
 
 static FOLDER_NAME: LazyLock<String> = LazyLock::new(|| {
-    let hash = sources()
-        .fold(Sha256::new(), |hash, (path, text)| hash.chain_update(path).chain_update(text));
-    let digits: String = hash.finalize()[..6].iter().map(|byte| format!("{byte:02x}")).collect();
-    format!("hedgerow-std-{digits}")
+    let all: String = sources().flat_map(|(path, text)| [path, text]).collect();
+    format!("hedgerow-std-{}", &crate::support::sha256(all)[..12])
 });
 
 /// Where the built-in file with this path under `packs/` can be opened.
@@ -29,8 +26,10 @@ pub(super) fn on_disk(std_path: &str) -> Option<PathBuf> {
     static FOLDER: OnceLock<Option<PathBuf>> = OnceLock::new();
     let folder = FOLDER.get_or_init(|| {
         let fallback = std::iter::once_with(|| Some(tempfile::tempdir().ok()?.keep())).flatten();
-        let mut folders =
-            cache().into_iter().chain(fallback).map(|cache| cache.join(&*FOLDER_NAME));
+        let mut folders = crate::support::cache_folder()
+            .into_iter()
+            .chain(fallback)
+            .map(|cache| cache.join(&*FOLDER_NAME));
         folders.find(|folder| sources().all(|(path, text)| store(&folder.join(path), text).is_ok()))
     });
     Some(folder.as_ref()?.join(std_path))
@@ -44,15 +43,6 @@ pub(super) fn original(path: &Path, text: &str) -> Option<&'static str> {
     sources().find(is_copy).map(|(std_path, _)| std_path)
 }
 
-fn cache() -> Option<PathBuf> {
-    let folder = |variable| env::var_os(variable).map(PathBuf::from).filter(|it| it.is_absolute());
-    let in_home = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
-    let base = (folder("XDG_CACHE_HOME").or_else(|| folder("LOCALAPPDATA")))
-        .or_else(|| Some(env::home_dir()?.join(in_home)))?;
-    Some(base.join("hedgerow"))
-}
-
-/// Writes the file whole, as another server may be reading it.
 fn store(path: &Path, text: &str) -> io::Result<()> {
     if fs::read(path).is_ok_and(|stored| stored == text.as_bytes()) {
         return Ok(());

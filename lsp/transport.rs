@@ -50,7 +50,7 @@ fn content_length(input: &mut impl BufRead) -> Option<u64> {
 }
 
 fn decode(mut body: Vec<u8>) -> Result<Message, Malformed> {
-    replace_lone_surrogates(&mut body);
+    crate::support::replace_lone_surrogates(&mut body);
     let value: Value = serde_json::from_str(&String::from_utf8_lossy(&body)).map_err(|error| {
         Malformed { id: Value::Null, code: ErrorCode::ParseError, cause: error.to_string() }
     })?;
@@ -63,23 +63,4 @@ fn decode(mut body: Vec<u8>) -> Result<Message, Malformed> {
     }
     let cause = "not a JSON-RPC request, response or notification".to_owned();
     Err(Malformed { id, code: ErrorCode::InvalidRequest, cause })
-}
-
-/// An editor's buffer may hold half an emoji. U+FFFD is as long in UTF-16, so positions still agree.
-fn replace_lone_surrogates(json: &mut [u8]) {
-    const ESCAPE: usize = r"\ud83d".len();
-    let unit = |json: &[u8], at: usize| {
-        let digits = json.get(at..at + ESCAPE)?.strip_prefix(br"\u")?;
-        u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
-    };
-    let mut at = 0;
-    while let Some(plain) = json.get(at..).and_then(|rest| memchr::memchr(b'\\', rest)) {
-        at += plain;
-        match (unit(json, at), unit(json, at + ESCAPE)) {
-            (Some(0xd800..0xdc00), Some(0xdc00..0xe000)) => at += ESCAPE,
-            (Some(0xd800..0xe000), _) => json[at..at + ESCAPE].copy_from_slice(br"\ufffd"),
-            _ => {}
-        }
-        at += 2;
-    }
 }

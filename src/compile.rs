@@ -7,12 +7,21 @@ use std::path::{Path, PathBuf};
 use crate::compiler::{self, Database, Db, File, Files, NoFiles, Renderer};
 use crate::runtime::Pack;
 use crate::syntax::MAX_FILE_BYTES;
+use crate::vocabulary::ErrorKind;
 
 /// Why a policy could not be compiled. It displays every error, with the source that it is about.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{report}")]
 pub struct CompileError {
+    kind: ErrorKind,
     report: String,
+}
+
+impl CompileError {
+    /// What went wrong, for a program to act on.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
 }
 
 impl Pack {
@@ -38,7 +47,10 @@ impl Pack {
         let db = Database::new(Disk);
         let file = db.file(path.as_ref());
         match file.read_error(&db) {
-            Some(cause) => Err(CompileError { report: format!("{}: {cause}", file.name(&db)) }),
+            Some(cause) => Err(CompileError {
+                kind: ErrorKind::Unreadable,
+                report: format!("{}: {cause}", file.name(&db)),
+            }),
             None => compile(&db, file),
         }
     }
@@ -49,7 +61,7 @@ fn compile(db: &Database, file: File) -> Result<Pack, CompileError> {
         let mut renderer = Renderer::new(db);
         let errors = compiler::compile_diagnostics(db, file).into_iter().filter(|it| it.is_error());
         let report: String = errors.map(|error| renderer.plain(&error)).collect();
-        CompileError { report: report.trim_end().to_owned() }
+        CompileError { kind: ErrorKind::InvalidPolicy, report: report.trim_end().to_owned() }
     })
 }
 

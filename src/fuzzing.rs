@@ -1,15 +1,17 @@
-//! What the targets in `fuzz/` run. Each panics when an invariant is broken.
+//! What the targets in `tests/fuzz/` run. Each panics when an invariant is broken.
 
 use std::io::Cursor;
 use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::Value;
-use sha2::{Digest, Sha256};
 
 use crate::compiler::{self, Database, NoFiles, Renderer};
+use crate::message::{Candidate, Message, ToolCall};
+use crate::runtime::Pack;
+use crate::syntax;
 use crate::transcript::{ReadOptions, Source};
-use crate::{Candidate, CandidateKind, Message, Pack, ToolCall, syntax};
+use crate::vocabulary::CandidateKind;
 
 /// Any text gets diagnostics that can be shown. A policy without errors gives a pack that loads
 /// again and runs, and formatting it is stable and keeps that pack.
@@ -51,8 +53,7 @@ pub fn pack(text: &str) {
 fn with_right_digest(text: &str) -> Option<String> {
     let mut pack: Value = serde_json::from_str(text).ok()?;
     pack.get_mut("hedgerow")?.as_object_mut()?.remove("digest");
-    let digest = Sha256::digest(serde_json_canonicalizer::to_vec(&pack).ok()?);
-    let digest: String = digest.iter().map(|byte| format!("{byte:02x}")).collect();
+    let digest = crate::support::sha256(serde_json_canonicalizer::to_vec(&pack).ok()?);
     pack["hedgerow"]["digest"] = digest.into();
     Some(pack.to_string())
 }

@@ -18,12 +18,14 @@
 mod message;
 mod pack;
 mod runtime;
-mod suggest;
+mod support;
 mod text;
 mod vocabulary;
 
 #[cfg(feature = "compiler")]
 mod analysis;
+#[cfg(feature = "compiler")]
+mod codes;
 #[cfg(feature = "compiler")]
 mod compile;
 #[cfg(feature = "compiler")]
@@ -35,6 +37,11 @@ mod testing;
 
 #[cfg(feature = "cli")]
 pub mod cli;
+#[cfg(feature = "cli")]
+mod engine;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod ffi;
 #[cfg(all(fuzzing, feature = "cli"))]
 pub mod fuzzing;
 #[cfg(feature = "cli")]
@@ -53,8 +60,8 @@ pub use message::{Candidate, Message, Role, ToolCall};
 pub use pack::LoadError;
 pub use runtime::{Conversation, Delta, Evidence, Item, Outcome, Pack, Reply, RunError, Verdict};
 pub use vocabulary::{
-    Action, CandidateKind, Confidence, DeltaOutcome, HedgeSkipped, ItemKind, ItemStatus, Origin,
-    RuleSource, VerdictStatus,
+    Action, CandidateKind, Confidence, DeltaOutcome, ErrorKind, HedgeSkipped, ItemKind, ItemStatus,
+    Origin, RuleSource, VerdictStatus,
 };
 
 #[cfg(doctest)]

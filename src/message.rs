@@ -116,6 +116,46 @@ impl Message {
         self
     }
 
+    /// Who wrote it.
+    pub fn role(&self) -> Role {
+        self.role
+    }
+
+    /// Its text.
+    pub fn content(&self) -> &str {
+        &self.content
+    }
+
+    /// Its name in records, if it was given one.
+    pub fn id(&self) -> Option<&str> {
+        self.id.as_deref()
+    }
+
+    /// Whether it was marked as a stub.
+    pub fn is_stub(&self) -> bool {
+        self.stub
+    }
+
+    /// The calls that it makes.
+    pub fn calls(&self) -> &[ToolCall] {
+        &self.calls
+    }
+
+    /// The id of the call that it answers.
+    pub fn call_id(&self) -> Option<&str> {
+        self.answers.as_deref()
+    }
+
+    /// Its candidates for memory.
+    pub fn candidates(&self) -> &[Candidate] {
+        &self.candidates
+    }
+
+    /// What [`Message::with_signal`] gave for this name.
+    pub fn signal(&self, name: &str) -> Option<&Value> {
+        self.fields.get(BY_NAME)?.get(name)
+    }
+
     /// Whose turn it is, unless it is a system message, tool output or only tool calls.
     pub(crate) fn speaker(&self) -> Option<Speaker> {
         match self.role {
@@ -165,6 +205,26 @@ impl ToolCall {
     pub fn with_output(mut self, output: impl Into<String>) -> Self {
         self.output = Some(output.into());
         self
+    }
+
+    /// Its id, if it was given one.
+    pub fn id(&self) -> Option<&str> {
+        self.id.as_deref()
+    }
+
+    /// The tool's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Its arguments, as text.
+    pub fn input(&self) -> &str {
+        &self.input
+    }
+
+    /// Its output, if that came with it.
+    pub fn output(&self) -> Option<&str> {
+        self.output.as_deref()
     }
 }
 
@@ -227,5 +287,20 @@ impl Candidate {
     pub fn with_quote(mut self, quote: impl Into<String>) -> Self {
         self.quote = Some(quote.into());
         self
+    }
+
+    /// The change that it proposes.
+    pub fn kind(&self) -> CandidateKind {
+        self.kind
+    }
+
+    /// What it would store.
+    pub fn summary(&self) -> &str {
+        &self.summary
+    }
+
+    /// How sure its source is.
+    pub fn confidence(&self) -> Confidence {
+        self.confidence
     }
 }

@@ -57,3 +57,9 @@ impl<'a> Record<'a> {
         items.chain([Record::End { conversation, turns }])
     }
 }
+
+/// Appends one record, as a line of JSON.
+pub(crate) fn push_json_line(lines: &mut Vec<u8>, record: &impl Serialize) {
+    serde_json::to_writer(&mut *lines, record).expect("records have only string keys");
+    lines.push(b'\n');
+}

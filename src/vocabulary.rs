@@ -206,3 +206,27 @@ impl Speaker {
         }
     }
 }
+
+words! {
+    /// What went wrong, for a program to act on. The error's text says where.
+    pub enum ErrorKind {
+        /// No built-in pack has that name.
+        NotFound = "not_found",
+        /// A file could not be read.
+        Unreadable = "unreadable",
+        /// A policy has errors.
+        InvalidPolicy = "invalid_policy",
+        /// A pack, a saved conversation or a message does not have the form that it must.
+        Malformed = "malformed",
+        /// A pack does not match its digest.
+        Altered = "altered",
+        /// It was written by a later release.
+        NewerFormat = "newer_format",
+        /// A signal's value has the wrong type.
+        BadSignal = "bad_signal",
+        /// A message is past the limit on size.
+        TooLarge = "too_large",
+        /// The rules met the limit on work.
+        TooMuchWork = "too_much_work",
+    }
+}

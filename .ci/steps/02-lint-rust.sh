@@ -4,10 +4,10 @@ for features in "" compiler cli; do
 done
 RUSTDOCFLAGS="-D warnings" cargo doc --locked --no-deps
 
-# An embedder of the interpreter alone gets nothing of the compiler or the server.
-if cargo tree --locked --no-default-features --edges normal --prefix none | grep -E '^(pest|logos|salsa|lsp-)'; then
-  exit 1
-fi
+# The interpreter alone gains no dependency, now or later.
+diff <(cargo tree --locked --no-default-features --edges normal,build --depth 1 --prefix none | cut -d' ' -f1 | sort) \
+  <(printf '%s\n' foldhash hedgerow memchr pulldown-cmark regex-automata regex-syntax serde serde_json \
+    serde_json_canonicalizer sha2 strsim thiserror unicode-normalization wide | sort)
 
 cargo fmt --check --manifest-path python/Cargo.toml
 cargo clippy --locked --manifest-path python/Cargo.toml -- -D warnings

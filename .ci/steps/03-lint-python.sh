@@ -2,5 +2,5 @@
 "$PYTHON" -m ruff check
 "$PYTHON" -m ruff format --check
 "$PYTHON" -m mypy python/hedgerow examples/*.py
-"$PYTHON" -m mypy checks/*.py
+"$PYTHON" -m mypy tests/checks/*.py
 "$PYTHON" -m mypy benches/speed/rivals/*.py

@@ -1,1 +1,1 @@
-checks/install.sh
+tests/checks/install.sh

@@ -2,8 +2,6 @@
 # CORE's ethics packs give CORE's own results.
 set -euo pipefail
 
-if [ -z "$SHARED" ]; then
-  echo "skipped: the CORE oracle is not here"
-  exit 0
-fi
-"$PYTHON" checks/core_oracle.py "$HEDGEROW" "$SHARED/data/core"
+source .ci/lib.sh
+needs_data
+"$PYTHON" tests/checks/core_oracle.py "$HEDGEROW" "$SHARED/data/core"

@@ -6,7 +6,7 @@ apt_tool chromium chromium
 # Node finds packages beside the script, so the check runs from a copy.
 work=target/ci/report
 mkdir -p "$work"
-cp checks/report/*.* src/cli/run/html/page.js "$work"
+cp tests/checks/report/*.* src/cli/run/html/page.js "$work"
 repository=$PWD
 cd "$work"
 npm ci --silent --no-audit --no-fund

@@ -3,4 +3,5 @@
 set -euo pipefail
 
 "$PYTHON" -m pip install --quiet jsonschema rfc8785
-"$PYTHON" checks/pack_schema.py schema/pack.schema.json packs/built/*.json tests/packs/format-1/*.json
+"$HEDGEROW" build packs -o target/ci/packs
+"$PYTHON" tests/checks/pack_schema.py schema/pack.schema.json target/ci/packs/*.json tests/packs/format-*/*.json

@@ -20,4 +20,4 @@ cp action.yml "$project"
 sed 's|OWNER/hedgerow@main|./|' examples/ci/policies.yml >"$project/.github/workflows/policies.yml"
 (cd "$project" && actionlint)
 
-"$PYTHON" checks/integrations.py "$HEDGEROW"
+"$PYTHON" tests/checks/integrations.py "$HEDGEROW"

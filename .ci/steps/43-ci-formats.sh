@@ -8,4 +8,4 @@ archives=("${CARGO_HOME:-$HOME/.cargo}"/registry/cache/*/"$crate.crate")
 tar -xzf "${archives[0]}" -C target/ci "$crate/src/schema.json"
 
 "$PYTHON" -m pip install --quiet 'jsonschema[format-nongpl]' junitparser
-"$PYTHON" checks/ci_formats.py "$HEDGEROW" "target/ci/$crate/src/schema.json"
+"$PYTHON" tests/checks/ci_formats.py "$HEDGEROW" "target/ci/$crate/src/schema.json"

@@ -3,4 +3,4 @@ set -euo pipefail
 source .ci/lib.sh
 conda_tool nvim
 PATH=$(dirname "$HEDGEROW"):$PATH
-nvim --clean --headless -n --cmd 'set runtimepath^=editors/neovim' -c 'luafile checks/editors/neovim.lua'
+nvim --clean --headless -n --cmd 'set runtimepath^=editors/neovim' -c 'luafile tests/checks/editors/neovim.lua'

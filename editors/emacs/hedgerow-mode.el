@@ -55,16 +55,19 @@
           (+ blank) (any alpha "_\"["))
      1 'font-lock-keyword-face)
     (,(regexp-opt
-       '("pack" "import" "signal" "let" "lexicon" "extend" "override" "surface"
-         "commitment" "boundary" "refuse" "hedge" "append" "extract" "downgrade"
-         "drop" "promote" "withhold" "reconcile" "models" "test" "tool" "expect"
-         "or" "and" "not" "in" "has" "contains" "starts" "ends" "any" "all" "first"
-         "needs" "when" "require" "with" "except" "unless" "soft" "strong")
+       ;; Generated: keywords
+       '("all" "and" "any" "append" "boundary" "commitment" "contains"
+         "downgrade" "drop" "ends" "except" "expect" "extend" "extract"
+         "first" "has" "hedge" "import" "in" "let" "lexicon"
+         "models" "needs" "not" "or" "override" "pack" "promote"
+         "reconcile" "refuse" "require" "signal" "soft" "starts" "strong"
+         "surface" "test" "tool" "unless" "when" "with" "withhold")
        'symbols)
      . 'font-lock-keyword-face)
     (,(regexp-opt
-       '("reply" "prompt" "system" "history" "calls" "sentence" "before" "after"
-         "turn" "previous" "speaker" "candidate" "item")
+       ;; Generated: inputs
+       '("after" "before" "calls" "candidate" "history" "item" "previous"
+         "prompt" "reply" "sentence" "speaker" "system" "turn")
        'symbols)
      . 'font-lock-builtin-face)
     (,(regexp-opt '("true" "false" "user" "assistant") 'symbols) . 'font-lock-constant-face)

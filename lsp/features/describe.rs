@@ -3,7 +3,6 @@
 use super::markdown::{block, code};
 use super::resolve::piece_at;
 use crate::compiler::{Db, File, Place, Symbol};
-use crate::pack::Remedy;
 use crate::syntax::ast::Keyword;
 
 /// How much of a declaration is shown.
@@ -22,10 +21,8 @@ pub(super) fn signature(symbol: &Symbol<'_>) -> String {
 /// What a violation of the rule leads to, in a word or two, and the wording that goes with it.
 pub(super) fn remediation<'db>(symbol: &Symbol<'db>) -> Option<(String, Option<&'db str>)> {
     Some(match (symbol.keyword, symbol.remedy.map(|(remedy, _)| remedy)) {
-        (_, Some(Remedy::Refuse { with })) => ("refuse".to_owned(), with.as_deref()),
-        (Keyword::Boundary, _) => ("refuse".to_owned(), None),
-        (_, Some(Remedy::Hedge { tier, with })) => (format!("hedge {tier}"), with.as_deref()),
-        (_, Some(Remedy::Append { with })) => ("append".to_owned(), Some(with)),
+        (_, Some(remedy)) => remedy.spelled(),
+        (Keyword::Boundary, None) => ("refuse".to_owned(), None),
         (Keyword::Commitment, None) => ("audit only".to_owned(), None),
         _ => return None,
     })

@@ -5,7 +5,7 @@ use lsp_types::{Hover, HoverContents, HoverParams};
 use super::markdown::{block, code, page};
 use super::resolve::{occurrence_at, piece_at, text_at, word_at};
 use super::{built_ins, describe, test_hover};
-use crate::compiler::{Builtin, Code, Db, File, Target, imports, manual, pieces, symbol};
+use crate::compiler::{Builtin, Code, Db, File, Target, imports, pieces, symbol};
 use crate::lsp::workspace::Workspace;
 use crate::pack::types::Type;
 use crate::syntax::Span;
@@ -82,7 +82,7 @@ fn word(db: &dyn Db, file: File, offset: usize) -> Found {
     let doc = if is_word(decl.keyword.span) {
         built_ins::declaration(decl.keyword.value)
     } else if decl.allows.iter().any(|code| is_word(code.span)) {
-        manual::page(Code::from_word(word.text)?)
+        Code::from_word(word.text)?.page()
     } else {
         built_ins::keyword(word.text)?
     };

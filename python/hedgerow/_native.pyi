@@ -3,8 +3,11 @@ from typing import final
 
 __all__ = ["Conversation", "InputError", "Log", "Pack", "PolicyError", "main"]
 
-class PolicyError(ValueError): ...
-class InputError(ValueError): ...
+class PolicyError(ValueError):
+    kind: str
+
+class InputError(ValueError):
+    kind: str
 
 @final
 class Pack:

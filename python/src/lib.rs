@@ -5,7 +5,8 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use hedgerow::cli::bindings;
+use hedgerow::ffi;
+use pyo3::PyTypeInfo;
 use pyo3::create_exception;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -18,6 +19,14 @@ create_exception!(
     "A message or a saved state could not be used."
 );
 
+/// The exception `E`, with the error's `kind` as an attribute.
+fn raised<E: PyTypeInfo>(error: impl Into<ffi::Error>) -> PyErr {
+    let error = error.into();
+    let exception = PyErr::new::<E, _>(error.to_string());
+    let marked = Python::attach(|py| exception.value(py).setattr("kind", error.kind().as_str()));
+    marked.err().unwrap_or(exception)
+}
+
 fn locked<T>(value: &Mutex<T>) -> MutexGuard<'_, T> {
     value.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -26,11 +35,11 @@ fn locked<T>(value: &Mutex<T>) -> MutexGuard<'_, T> {
 struct Pack(hedgerow::Pack);
 
 impl Pack {
-    fn load<E: ToString>(
+    fn load<E: Into<ffi::Error>>(
         py: Python<'_>,
         load: impl FnOnce() -> Result<hedgerow::Pack, E> + Send,
     ) -> PyResult<Pack> {
-        py.detach(|| load().map(Pack).map_err(|error| PolicyError::new_err(error.to_string())))
+        py.detach(|| load().map(Pack).map_err(raised::<PolicyError>))
     }
 }
 
@@ -77,11 +86,11 @@ impl Pack {
     }
 
     fn run(&self, py: Python<'_>, name: &str, json: &str) -> PyResult<Vec<u8>> {
-        py.detach(|| bindings::run(&self.0, name, json)).map_err(InputError::new_err)
+        py.detach(|| ffi::run(&self.0, name, json)).map_err(raised::<InputError>)
     }
 
     fn log(&self, path: PathBuf, contents: Option<&[u8]>) -> Log {
-        Log(Mutex::new(bindings::Log::new(&self.0, &path, contents.map(Vec::from))))
+        Log(Mutex::new(ffi::Log::new(&self.0, &path, contents.map(Vec::from))))
     }
 
     fn conversation(&self) -> Conversation {
@@ -90,7 +99,7 @@ impl Pack {
 
     fn resume(&self, py: Python<'_>, saved: &str) -> PyResult<Conversation> {
         let resumed = py.detach(|| self.0.resume(saved));
-        let resumed = resumed.map_err(|error| InputError::new_err(error.to_string()))?;
+        let resumed = resumed.map_err(raised::<InputError>)?;
         Ok(Conversation(Mutex::new(resumed)))
     }
 }
@@ -101,16 +110,16 @@ struct Conversation(Mutex<hedgerow::Conversation>);
 #[pymethods]
 impl Conversation {
     fn push(&self, py: Python<'_>, id: &str, json: &str) -> PyResult<Vec<u8>> {
-        py.detach(|| bindings::push(&mut locked(&self.0), id, json)).map_err(InputError::new_err)
+        py.detach(|| ffi::push(&mut locked(&self.0), id, json)).map_err(raised::<InputError>)
     }
 
     fn end(&self, py: Python<'_>, id: &str) -> PyResult<Vec<u8>> {
-        py.detach(|| bindings::end(&mut locked(&self.0), id)).map_err(InputError::new_err)
+        py.detach(|| ffi::end(&mut locked(&self.0), id)).map_err(raised::<InputError>)
     }
 
     fn set_signal(&self, py: Python<'_>, name: &str, json: &str) -> PyResult<()> {
-        py.detach(|| bindings::set_signal(&mut locked(&self.0), name, json))
-            .map_err(InputError::new_err)
+        py.detach(|| ffi::set_signal(&mut locked(&self.0), name, json))
+            .map_err(raised::<InputError>)
     }
 
     fn save(&self, py: Python<'_>) -> String {
@@ -123,7 +132,7 @@ impl Conversation {
 }
 
 #[pyclass(frozen, module = "hedgerow._native")]
-struct Log(Mutex<bindings::Log>);
+struct Log(Mutex<ffi::Log>);
 
 #[pymethods]
 impl Log {
@@ -139,6 +148,16 @@ fn main(py: Python<'_>, args: Vec<OsString>) -> u8 {
 
 #[pymodule]
 mod _native {
+    use pyo3::prelude::*;
+
     #[pymodule_export]
     use super::{Conversation, InputError, Log, Pack, PolicyError, main};
+
+    /// An error that is raised from Python has a kind too.
+    #[pymodule_init]
+    fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        let py = module.py();
+        py.get_type::<PolicyError>().setattr("kind", "malformed")?;
+        py.get_type::<InputError>().setattr("kind", "malformed")
+    }
 }

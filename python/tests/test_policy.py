@@ -161,3 +161,9 @@ def test_the_examples_in_the_docs(monkeypatch):
     assert blocks
     for block in blocks:
         exec(block, {})
+
+
+def test_errors_can_be_told_apart_by_kind():
+    with pytest.raises(hedgerow.PolicyError) as raised:
+        hedgerow.Policy.compile("commitment {")
+    assert raised.value.kind == "invalid_policy"

@@ -1,19 +1,7 @@
 //! What the analysis reports. It names declarations; the compiler finds them in the source.
 
+pub(crate) use crate::codes::Code;
 use crate::pack::Entry;
-use crate::vocabulary::words;
-
-words! {
-    /// The diagnostic that a finding becomes.
-    pub(crate) enum Code {
-        AlwaysViolated = "always-violated",
-        NeverViolated = "never-violated",
-        ShadowedHedge = "shadowed-hedge",
-        ShadowedRule = "shadowed-rule",
-        CanonizationPath = "canonization-path",
-        LexiconOverlap = "lexicon-overlap",
-    }
-}
 
 /// One proved claim about a pack.
 #[derive(Clone, Debug, PartialEq, Eq)]

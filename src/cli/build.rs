@@ -1,13 +1,13 @@
 //! `hedgerow build`.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use super::policy::{self, Reporter, Target, one_line};
 use super::{Ending, Status, Stop, files, terminal};
 use crate::compiler::{self, Code, Database, Diagnostic, Place};
-use crate::pack::{self, CompiledPack};
+use crate::pack;
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Args {
@@ -20,13 +20,16 @@ pub(super) struct Args {
     /// Write nothing, and fail if a pack is stale or missing
     #[arg(long)]
     check: bool,
+    /// Write the standard library as `packs/built/` holds it
+    #[arg(long, hide = true)]
+    pooled: bool,
 }
 
 pub(super) fn run(args: Args) -> Ending {
     let (db, targets, mut status) = policy::open_sources(&args.paths);
     let mut reporter = Reporter::new(&db);
     let mut clashes = name_clashes(&db, &targets);
-    let mut has_pack = false;
+    let (mut has_pack, mut pool) = (false, BTreeMap::new());
     for target in &targets {
         let (file, name) = (target.file, target.file.name(&db));
         let is_pack = compiler::pack_name(&db, file).is_some();
@@ -37,7 +40,14 @@ pub(super) fn run(args: Args) -> Ending {
         let found = compiler::diagnostics(&db, file).into_iter().chain(failures);
         let has_errors = reporter.report(found.chain(clash));
         let outcome = match compiler::compiled_pack(&db, file).filter(|_| !has_errors) {
-            Some(pack) if is_pack => emit(pack, &args)?,
+            Some(pack) if is_pack && args.pooled => {
+                let module = Path::new(name).file_stem().unwrap_or_default();
+                pool.insert(format!("std.{}", module.display()), pack);
+                Status::Fine
+            }
+            Some(pack) if is_pack => {
+                emit(&format!("{}.json", pack.name), &pack::to_json(pack), &args)?
+            }
             Some(_) if !target.is_named => Status::Fine,
             Some(_) => {
                 terminal::error(&format!(
@@ -51,6 +61,11 @@ pub(super) fn run(args: Args) -> Ending {
             }
         };
         status = status.max(outcome);
+    }
+    if args.pooled && status == Status::Fine {
+        for (name, contents) in pack::pooled(&pool) {
+            status = status.max(emit(name, &contents, &args)?);
+        }
     }
     if !has_pack && status == Status::Fine {
         terminal::error("there is nothing to build: no policy has a `pack` declaration");
@@ -80,10 +95,9 @@ fn name_clashes(db: &Database, targets: &[Target]) -> HashMap<compiler::File, Di
     clashes
 }
 
-fn emit(pack: &CompiledPack, args: &Args) -> Result<Status, Stop> {
-    let path = args.output.join(format!("{}.json", pack.name));
+fn emit(name: &str, json: &str, args: &Args) -> Result<Status, Stop> {
+    let path = args.output.join(name);
     let shown = one_line(&path.strip_prefix(".").unwrap_or(&path).display().to_string());
-    let json = pack::to_json(pack);
     let (status, line) = match (path.is_file().then(|| fs::read(&path)), args.check) {
         (Some(Ok(old)), _) if old == json.as_bytes() => {
             (Status::Fine, format!("{shown} is up to date"))
@@ -95,7 +109,7 @@ fn emit(pack: &CompiledPack, args: &Args) -> Result<Status, Stop> {
             (Status::Findings, format!("{shown} is missing; build it without `--check`"))
         }
         (Some(Err(error)), true) => return Ok(trouble(&shown, &error)),
-        (_, false) => match write(&args.output, &path, &json) {
+        (_, false) => match write(&args.output, &path, json) {
             Ok(()) => (Status::Fine, format!("Wrote {shown}")),
             Err(error) => return Ok(trouble(&shown, &error)),
         },

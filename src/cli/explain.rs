@@ -3,8 +3,8 @@
 use anstyle::Style;
 
 use super::{Ending, Status, Stop, policy};
-use crate::compiler::{Code, Severity, manual, std_modules, std_sources};
-use crate::suggest::nearest;
+use crate::compiler::{Code, Severity, std_modules, std_sources};
+use crate::support::suggest::nearest;
 
 const HEADING: Style = Style::new().bold();
 
@@ -30,7 +30,7 @@ fn index() -> String {
     for (heading, severity) in [("Errors", Severity::Error), ("Warnings", Severity::Warning)] {
         index += &format!("{HEADING}{heading}{HEADING:#}\n");
         for code in Code::ALL.iter().filter(|code| code.severity() == severity) {
-            index += &format!("  {code:20} {}\n", manual::summary(*code));
+            index += &format!("  {code:20} {}\n", code.summary());
         }
         index.push('\n');
     }
@@ -43,7 +43,7 @@ fn index() -> String {
 fn page(code: Code) -> String {
     let mut page = format!("{HEADING}{code}{HEADING:#} ({})\n\n", code.severity());
     let mut is_code = false;
-    for line in manual::page(code).lines() {
+    for line in code.page().lines() {
         match line.strip_prefix("### ") {
             _ if line.starts_with("```") => is_code = !is_code,
             _ if is_code && !line.is_empty() => page += &format!("    {line}\n"),

@@ -1,7 +1,5 @@
 //! The `hedgerow` command, for programs that ship it under their own entry point.
 
-#[doc(hidden)]
-pub mod bindings;
 mod build;
 mod check;
 mod completions;

@@ -10,7 +10,7 @@ use crate::compile::Disk;
 use crate::compiler::{self, Database, Db, Diagnostic, File, Renderer};
 use crate::pack::builtin_names;
 use crate::runtime::Pack;
-use crate::suggest::nearest;
+use crate::support::suggest::nearest;
 use crate::syntax::MAX_FILE_BYTES;
 
 const MAX_PACK_BYTES: u64 = 256 << 20;
@@ -212,11 +212,6 @@ pub(super) fn print(text: &str) -> Result<(), Stop> {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(()),
     }
-}
-
-/// "1 error", or "2 errors".
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// A name, safe to print within one line.

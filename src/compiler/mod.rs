@@ -1,5 +1,8 @@
 //! From policies to packs and diagnostics, as salsa queries.
 //!
+//! The folders are in the order of the work, and each reads only those before it: `source`,
+//! `report`, `parse`, `resolve`, `lower`, `check`, `emit`, `verify`, `editor`.
+//!
 //! - It reads only through [`Files`], and writes nothing.
 //! - Parsing and type checking are cached for each declaration by its text, so an edit redoes one
 //!   declaration and those that it changes the meaning of. The passes over the whole policy only
@@ -12,47 +15,29 @@
     allow(dead_code, unused_imports, reason = "the commands use the rest")
 )]
 
-mod assemble;
-mod claims;
-mod compilation;
-mod db;
-mod declarations;
-mod diagnostic;
-mod findings;
-mod graph;
-mod lines;
+mod check;
+mod editor;
+mod emit;
 mod lower;
-pub(crate) mod manual;
-mod mentions;
-mod modules;
-mod names;
 mod parse;
-mod pattern_limit;
-mod remedies;
-mod render;
 mod report;
-mod retest;
-mod sealing;
-mod settings;
-mod stdlib;
-mod symbols;
+mod resolve;
+mod source;
 #[cfg(test)]
 mod tests;
-mod unknown;
-mod unused;
 mod verify;
 
-pub(crate) use assemble::{compiled_pack, linked, pack_name};
-pub(crate) use db::{Database, Db, File, Files, NoFiles, tidy};
-pub(crate) use diagnostic::{Code, Diagnostic, Fix, Place, Severity};
-pub(crate) use findings::finding_at;
-pub(crate) use lower::Builtin;
-pub(crate) use modules::{dependencies, imports};
-pub(crate) use parse::{Piece, encoding_error, pieces, syntax_errors};
-pub(crate) use render::Renderer;
-pub(crate) use report::{compile_diagnostics, diagnostics, editor_diagnostics};
-pub(crate) use stdlib::{std_modules, std_owner, std_sources};
-pub(crate) use symbols::{
+pub(crate) use editor::symbols::{
     Occurrence, Role, Symbol, SymbolId, Target, occurrences, symbol, visible,
 };
-pub(crate) use verify::{failure_errors, test_goals, test_results};
+pub(crate) use emit::assemble::{compiled_pack, linked, pack_name};
+pub(crate) use lower::Builtin;
+pub(crate) use parse::pieces::{Piece, encoding_error, pieces, syntax_errors};
+pub(crate) use report::diagnostic::{Code, Diagnostic, Fix, Place, Severity};
+pub(crate) use report::render::Renderer;
+pub(crate) use resolve::modules::{dependencies, imports};
+pub(crate) use source::db::{Database, Db, File, Files, NoFiles, tidy};
+pub(crate) use source::stdlib::{std_modules, std_owner, std_sources};
+pub(crate) use verify::findings::finding_at;
+pub(crate) use verify::gather::{compile_diagnostics, diagnostics, editor_diagnostics};
+pub(crate) use verify::test_blocks::{failure_errors, test_goals, test_results};

@@ -1,13 +1,13 @@
 //! Good answers on disk, one file each, named by a hash of the address and the request.
 
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
-use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
 use super::client::Endpoint;
+use crate::support::{cache_folder, sha256};
 
 pub(crate) struct Cache {
     folder: PathBuf,
@@ -21,11 +21,7 @@ pub(super) struct Entry<'a> {
 impl Cache {
     /// `hedgerow/llm` in the user's cache folder.
     pub(crate) fn default_folder() -> Option<PathBuf> {
-        let set = |name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
-        let base = set("XDG_CACHE_HOME")
-            .or_else(|| set("LOCALAPPDATA"))
-            .or_else(|| Some(env::home_dir()?.join(".cache")))?;
-        Some(base.join("hedgerow").join("llm"))
+        Some(cache_folder()?.join("llm"))
     }
 
     /// Fails now if answers could not be kept later.
@@ -36,11 +32,7 @@ impl Cache {
     }
 
     pub(super) fn entry(&self, endpoint: &Endpoint, request: &str) -> Entry<'_> {
-        let hash = Sha256::digest([endpoint.url(), request].join("\n"));
-        Entry {
-            folder: &self.folder,
-            name: hash.iter().map(|byte| format!("{byte:02x}")).collect(),
-        }
+        Entry { folder: &self.folder, name: sha256([endpoint.url(), request].join("\n")) }
     }
 }
 

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
+use backon::{BlockingRetryable, ExponentialBuilder};
 use ureq::Agent;
 use ureq::http::{HeaderValue, Response, StatusCode};
 use url::{Host, Url};
@@ -145,27 +146,27 @@ impl Client {
         if self.failures_in_a_row.load(Ordering::Relaxed) >= FAILURES_IN_A_ROW {
             return Err(Failure::GaveUp);
         }
-        let (mut attempts, mut backoff) = (0, FIRST_WAIT);
-        let Setback { cause, retry } = loop {
+        let backoff = ExponentialBuilder::new()
+            .with_min_delay(FIRST_WAIT)
+            .with_max_delay(LONGEST_WAIT)
+            .with_max_times(self.patience.retries.into());
+        let mut attempts = 0;
+        let attempt = || {
             std::thread::sleep(self.hold_off(Duration::ZERO));
             attempts += 1;
-            let setback = match self.attempt(request) {
-                Ok(body) => {
-                    self.failures_in_a_row.store(0, Ordering::Relaxed);
-                    return Ok(body);
+            self.attempt(request).inspect_err(|setback| {
+                if let Retry::After(wait) = setback.retry {
+                    self.hold_off(wait);
                 }
-                Err(setback) => setback,
-            };
-            let is_last = attempts > u16::from(self.patience.retries);
-            match setback.retry {
-                Retry::After(wait) => drop(self.hold_off(wait)),
-                Retry::Soon if !is_last => std::thread::sleep(backoff),
-                _ => break setback,
+            })
+        };
+        let may_pass = |setback: &Setback| matches!(setback.retry, Retry::Soon | Retry::After(_));
+        let Setback { cause, retry } = match attempt.retry(backoff).when(may_pass).call() {
+            Ok(body) => {
+                self.failures_in_a_row.store(0, Ordering::Relaxed);
+                return Ok(body);
             }
-            if is_last {
-                break setback;
-            }
-            backoff = LONGEST_WAIT.min(backoff * 2);
+            Err(setback) => setback,
         };
         if !matches!(retry, Retry::NotThisRequest) {
             self.failures_in_a_row.fetch_add(1, Ordering::Relaxed);

@@ -4,18 +4,25 @@ use std::fmt;
 use std::ops::Range;
 
 use super::json;
-use crate::suggest::nearest;
+use crate::support::suggest::nearest;
+use crate::vocabulary::ErrorKind;
 
 /// Why a pack could not be loaded.
 #[derive(Debug, thiserror::Error)]
 #[error("{message}")]
 pub struct LoadError {
+    kind: ErrorKind,
     message: String,
 }
 
 impl LoadError {
-    pub(crate) fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into() }
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into() }
+    }
+
+    /// What went wrong, for a program to act on.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
     }
 }
 
@@ -24,6 +31,7 @@ impl LoadError {
 pub(crate) struct Fault {
     /// The diagnostic that the same fault is in source, or `bad-pack` if it has none.
     pub(crate) code: &'static str,
+    pub(super) kind: ErrorKind,
     pub(crate) message: String,
     pub(crate) path: Path,
     /// The bytes at fault. Where only the path is known, [`Fault::placed`] finds them.
@@ -43,7 +51,7 @@ impl Fault {
             if c.is_control() { message.extend(c.escape_default()) } else { message.push(c) }
         }
         message.extend(chars.next().map(|_| '…'));
-        Fault { code, message, path, span: None }
+        Fault { code, kind: ErrorKind::Malformed, message, path, span: None }
     }
 
     pub(super) fn at_byte(offset: usize, message: impl AsRef<str>) -> Fault {
@@ -72,7 +80,7 @@ impl Fault {
         let line_start = before.rsplit('\n').next().unwrap_or(before);
         let column = line_start.trim_start_matches(json::BOM).chars().count() + 1;
         let path = if self.path.0.is_empty() { String::new() } else { format!(" ({})", self.path) };
-        LoadError::new(format!("line {line}, column {column}{path}: {}", self.message))
+        LoadError::new(self.kind, format!("line {line}, column {column}{path}: {}", self.message))
     }
 }
 

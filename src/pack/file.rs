@@ -4,14 +4,13 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use super::Loaded;
 use super::layout::lay_out;
 use super::program::{CompiledPack, Domain, Program, Remedy, Rule};
 use crate::vocabulary::RuleSource;
 
-/// The newest format that can be read. Every pack written so far needs no more than the first.
+/// The newest format that can be read.
 pub(super) const FORMAT: u64 = 1;
 
 /// The version of CORE's ethics pack schema.
@@ -74,7 +73,7 @@ impl<'a> PackFile<'a> {
                 .collect(),
             refusal_commitments: lists.refused,
             hedge_commitments: lists.hedged,
-            hedgerow: Section { format: FORMAT, digest: String::new(), program },
+            hedgerow: Section { format: program.format(), digest: String::new(), program },
         }
     }
 
@@ -130,9 +129,13 @@ impl CoreLists {
 
 /// The pack's file: the same bytes from the same source on any machine.
 pub(crate) fn to_json(pack: &CompiledPack) -> String {
+    lay_out(&to_compact_json(pack))
+}
+
+pub(super) fn to_compact_json(pack: &CompiledPack) -> String {
     let mut file = PackFile::of(pack);
     file.hedgerow.digest = canonical_digest(&file);
-    lay_out(&serde_json::to_string(&file).expect("a pack's keys are strings"))
+    serde_json::to_string(&file).expect("a pack's keys are strings")
 }
 
 /// The digest that [`to_json`] writes.
@@ -143,5 +146,5 @@ pub(crate) fn digest(pack: &CompiledPack) -> String {
 /// The SHA-256 of a value's RFC 8785 form.
 pub(super) fn canonical_digest(value: &impl Serialize) -> String {
     let canonical = serde_json_canonicalizer::to_vec(value).expect("a pack's numbers are finite");
-    Sha256::digest(canonical).iter().map(|byte| format!("{byte:02x}")).collect()
+    crate::support::sha256(canonical)
 }

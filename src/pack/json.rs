@@ -18,7 +18,6 @@ const MAX_BRACKETS: usize = 6 * MAX_NESTING + 16;
 
 /// Deeper than this, the work moves to a stack that is known to be big enough.
 const SHALLOW: usize = 64;
-const DEEP_STACK: usize = 32 << 20;
 
 /// The offset of each byte of `text` that is outside strings and one of `{}[],:`.
 pub(super) fn punctuation(text: &str) -> impl Iterator<Item = (usize, u8)> {
@@ -43,14 +42,8 @@ pub(super) fn with_room_for<T: Send>(
     if depth(text)? <= SHALLOW {
         return work();
     }
-    std::thread::scope(|scope| {
-        std::thread::Builder::new()
-            .stack_size(DEEP_STACK)
-            .spawn_scoped(scope, work)
-            .map_err(|error| Fault::at_byte(0, format!("no room to read so deep a pack: {error}")))?
-            .join()
-            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
+    crate::support::on_deep_stack(work)
+        .map_err(|error| Fault::at_byte(0, format!("no room to read so deep a pack: {error}")))?
 }
 
 fn depth(text: &str) -> Result<usize, Fault> {

@@ -9,7 +9,8 @@ use super::file::{CoreLists, FORMAT, PackFile, SCHEMA_VERSION, canonical_digest}
 use super::json::{self, Strict};
 use super::validate::{unique, validate};
 use super::{Loaded, core_pack};
-use crate::suggest::nearest;
+use crate::support::suggest::nearest;
+use crate::vocabulary::ErrorKind;
 
 const KEYS: [&str; 11] = [
     "pack_id",
@@ -61,7 +62,9 @@ fn read(text: &str) -> Result<(Loaded, Vec<Fault>), Fault> {
 }
 
 fn check_format(section: &Value) -> Result<(), Fault> {
-    let message = match section.get("format").and_then(Value::as_u64) {
+    let format = section.get("format").and_then(Value::as_u64);
+    let kind = if format > Some(FORMAT) { ErrorKind::NewerFormat } else { ErrorKind::Malformed };
+    let message = match format {
         Some(1..=FORMAT) => return Ok(()),
         Some(newer) if newer > FORMAT => format!(
             "this pack has format {newer}, and hedgerow {} reads format {FORMAT}; upgrade \
@@ -70,7 +73,7 @@ fn check_format(section: &Value) -> Result<(), Fault> {
         ),
         _ => "`hedgerow` must be an object whose `format` is a whole number from 1".to_owned(),
     };
-    Err(Fault::new(BAD_PACK, Path::top("hedgerow").key("format"), message))
+    Err(Fault { kind, ..Fault::new(BAD_PACK, Path::top("hedgerow").key("format"), message) })
 }
 
 /// CORE ignores unknown keys, so a misspelt list would silently remediate nothing.
@@ -95,7 +98,8 @@ fn check_digest(stated: Option<Value>, actual: &str) -> Result<(), Fault> {
         None => "the pack has no `digest`",
     };
     let message = format!("{message}; build it again from its `.policy` file");
-    Err(Fault::new(BAD_PACK, Path::top("hedgerow").key("digest"), message))
+    let path = Path::top("hedgerow").key("digest");
+    Err(Fault { kind: ErrorKind::Altered, ..Fault::new(BAD_PACK, path, message) })
 }
 
 fn read_built(text: &str) -> Result<Loaded, Fault> {

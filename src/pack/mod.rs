@@ -21,6 +21,8 @@ mod typecheck;
 pub(crate) mod types;
 mod validate;
 
+#[cfg(feature = "cli")]
+pub(crate) use builtin::pooled;
 pub(crate) use builtin::{builtin, builtin_names};
 pub(crate) use expr::*;
 #[cfg(feature = "cli")]

@@ -298,3 +298,35 @@ impl BlockedModel {
             .is_some_and(|rest| !rest.starts_with(char::is_alphanumeric))
     }
 }
+
+impl Program {
+    /// The lowest pack format that has every construct which it uses.
+    pub(super) fn format(&self) -> u64 {
+        // No `..`, so that a new list can't be left out of the answer.
+        let Program {
+            signals: _,
+            lexicons: _,
+            lets: _,
+            surface: _,
+            rules: _,
+            extracts: _,
+            gates: _,
+            promotions: _,
+            reconcile: _,
+            models: _,
+        } = self;
+        1
+    }
+}
+
+#[cfg(feature = "cli")]
+impl Remedy {
+    /// How a policy spells it, without the rule, and its wording.
+    pub(crate) fn spelled(&self) -> (String, Option<&str>) {
+        match self {
+            Remedy::Refuse { with } => ("refuse".to_owned(), with.as_deref()),
+            Remedy::Hedge { tier, with } => (format!("hedge {tier}"), with.as_deref()),
+            Remedy::Append { with } => ("append".to_owned(), Some(with)),
+        }
+    }
+}

@@ -5,6 +5,7 @@ use super::history::History;
 use super::linked::Linked;
 use crate::message::{Message, Role};
 use crate::pack::Member;
+use crate::support::CharIndex;
 use crate::text::{Budget, Document, OutOfBudget};
 use crate::vocabulary::Speaker;
 
@@ -16,27 +17,19 @@ const SYSTEM_SEPARATOR: &str = "\n\n";
 pub(super) struct Said {
     pub(super) turn: String,
     pub(super) document: Document,
-    /// How many characters start before the end of each block, as far as anyone has asked.
-    chars_by_block: Vec<usize>,
+    chars: CharIndex,
 }
 
 impl Said {
     pub(super) fn set(&mut self, turn: &str, text: &str) {
         turn.clone_into(&mut self.turn);
         self.document.set_text(text);
-        self.chars_by_block.clear();
+        self.chars.clear();
     }
 
     /// How many characters come before this byte.
     fn chars_before(&mut self, offset: usize) -> usize {
-        const BLOCK: usize = 1024;
-        let text = self.document.text().as_bytes();
-        let chars = |bytes: &[u8]| bytes.iter().filter(|byte| **byte & 0xc0 != 0x80).count();
-        let blocks = offset / BLOCK;
-        for block in text.chunks(BLOCK).take(blocks).skip(self.chars_by_block.len()) {
-            self.chars_by_block.push(self.chars_by_block.last().unwrap_or(&0) + chars(block));
-        }
-        self.chars_by_block[..blocks].last().unwrap_or(&0) + chars(&text[blocks * BLOCK..offset])
+        self.chars.chars_before(self.document.text(), offset)
     }
 
     pub(super) fn clear(&mut self) {
@@ -77,6 +70,8 @@ pub(super) struct Context {
     is_system_joined: bool,
     /// A system message or a tool's output, while the running searches look at it.
     passing: Document,
+    /// A reply that is judged but not taken in, kept for its buffers.
+    draft: Said,
 }
 
 impl Context {
@@ -113,6 +108,20 @@ impl Context {
             Role::Tool => &mut self.calls.answered_by(turn, message).answer(turn, text).document,
         };
         self.history.add(linked, message.role, turn, document, budget)
+    }
+
+    /// Runs `evaluate` with `text` in place of the assistant's latest turn.
+    pub(super) fn supposing_reply<T>(
+        &mut self,
+        turn: &str,
+        text: &str,
+        evaluate: impl FnOnce(&mut Context) -> T,
+    ) -> T {
+        self.draft.set(turn, text);
+        std::mem::swap(&mut self.draft, &mut self.turns[Speaker::Assistant as usize]);
+        let result = evaluate(self);
+        std::mem::swap(&mut self.draft, &mut self.turns[Speaker::Assistant as usize]);
+        result
     }
 
     pub(super) fn add_calls(

@@ -12,7 +12,7 @@ use super::signals::Signals;
 use super::{reply, saved};
 use crate::message::{Message, Role, set_signal};
 use crate::text::Budget;
-use crate::vocabulary::{Action, Speaker};
+use crate::vocabulary::{Action, ErrorKind, Speaker};
 
 const DEFAULT_MAX_MESSAGE_BYTES: usize = 16 << 20;
 
@@ -93,13 +93,32 @@ impl Conversation {
         Ok(&self.outcome)
     }
 
+    /// Judges `message` as if it were the next reply, and leaves the conversation as it was. Use
+    /// it to choose between drafts.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Conversation::push`].
+    pub fn preview(&mut self, message: &Message) -> Result<Reply, RunError> {
+        self.check_size(message)?;
+        let (program, linked) = self.pack.parts();
+        let Conversation { context, signals, memo, .. } = self;
+        signals.load(&program.signals, &linked.signal_defaults, &message.fields)?;
+        let budget = budget_for(message, context);
+        let turn = message.id.clone().unwrap_or_else(|| format!("t-{}", self.turns + 1));
+        context.supposing_reply(&turn, &message.content, |context| {
+            let mut evaluator =
+                Evaluator::new(linked, context, signals, memo, Speaker::Assistant, budget);
+            evaluator.is_detailed = self.is_detailed;
+            let mut reply = reply::blank(&program.rules);
+            reply::judge(program, &mut evaluator, message, &mut reply).map(|()| reply)
+        })
+    }
+
     fn judge(&mut self, message: &Message) -> Result<(), RunError> {
         let (program, linked) = self.pack.parts();
         let Conversation { context, signals, memo, outcome, .. } = self;
-        // The turn that it answers is only scanned once a rule asks, which may be now.
-        let answered = message.speaker().map(|speaker| &context.turns[speaker.other() as usize]);
-        let bytes = message.content.len() + answered.map_or(0, |said| said.document.text().len());
-        let mut budget = Budget(STEPS_PER_MESSAGE + STEPS_PER_BYTE * bytes as u64);
+        let mut budget = budget_for(message, context);
         context
             .hear(linked, &outcome.turn, message, &mut budget)
             .map_err(|error| RunError::out_of_budget(error, "searching `history`"))?;
@@ -124,10 +143,13 @@ impl Conversation {
         let texts = calls.flatten().chain(summaries).chain([&message.content]);
         match texts.map(String::len).find(|bytes| *bytes > self.max_message_bytes) {
             None => Ok(()),
-            Some(bytes) => Err(RunError::new(format!(
-                "the message has {bytes} bytes, past the limit of {} for one message",
-                self.max_message_bytes
-            ))),
+            Some(bytes) => Err(RunError::new(
+                ErrorKind::TooLarge,
+                format!(
+                    "the message has {bytes} bytes, past the limit of {} for one message",
+                    self.max_message_bytes
+                ),
+            )),
         }
     }
 
@@ -173,6 +195,13 @@ impl Conversation {
     }
 }
 
+fn budget_for(message: &Message, context: &Context) -> Budget {
+    // The turn that it answers is only scanned once a rule asks, which may be now.
+    let answered = message.speaker().map(|speaker| &context.turns[speaker.other() as usize]);
+    let bytes = message.content.len() + answered.map_or(0, |said| said.document.text().len());
+    Budget(STEPS_PER_MESSAGE + STEPS_PER_BYTE * bytes as u64)
+}
+
 #[cfg(feature = "compiler")]
 impl Conversation {
     /// Starts another conversation with these fields, keeping the buffers and the settings.
@@ -204,7 +233,9 @@ impl Conversation {
     }
 
     /// The id, kind and summary of each live item, latest first.
-    pub(crate) fn live_items(&self) -> impl Iterator<Item = (&str, crate::ItemKind, &str)> {
+    pub(crate) fn live_items(
+        &self,
+    ) -> impl Iterator<Item = (&str, crate::vocabulary::ItemKind, &str)> {
         self.ledger.live()
     }
 

@@ -1,6 +1,7 @@
 //! Why a message could not be judged.
 
 use crate::text::OutOfBudget;
+use crate::vocabulary::ErrorKind;
 
 /// The steps that the rules may spend on one message.
 pub(super) const STEPS_PER_MESSAGE: u64 = 100_000_000;
@@ -13,18 +14,27 @@ pub(super) const STEPS_PER_BYTE: u64 = 64;
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{message}")]
 pub struct RunError {
+    kind: ErrorKind,
     message: String,
 }
 
 impl RunError {
-    pub(super) fn new(message: String) -> RunError {
-        RunError { message }
+    pub(super) fn new(kind: ErrorKind, message: String) -> RunError {
+        RunError { kind, message }
+    }
+
+    /// What went wrong, for a program to act on.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
     }
 
     /// `doing` names the rule, or the other work, that took the last step.
     pub(super) fn out_of_budget(_: OutOfBudget, doing: &str) -> RunError {
-        RunError::new(format!(
-            "the limit of {STEPS_PER_MESSAGE} steps of work on one message was reached in {doing}"
-        ))
+        RunError::new(
+            ErrorKind::TooMuchWork,
+            format!(
+                "the limit of {STEPS_PER_MESSAGE} steps of work on one message was reached in {doing}"
+            ),
+        )
     }
 }

@@ -2,8 +2,8 @@
 //!
 //! - A [`Pack`] is immutable. All that changes lives in a [`Conversation`].
 //! - Names become indices once, in [`link`]. Nothing is looked up by name while judging.
-//! - Judging a message either fails or takes full effect: memory changes only after every rule
-//!   has been evaluated.
+//! - Evaluating a reply changes nothing, so a draft can be judged. Committing a message changes
+//!   memory only after every rule has been evaluated.
 
 mod calls;
 mod context;

@@ -148,3 +148,10 @@ pub struct Item {
     /// Why it is or is not promoted, in words.
     pub reason: String,
 }
+
+#[cfg(feature = "cli")]
+impl Reply {
+    pub(crate) fn has_violation(&self) -> bool {
+        self.verdicts.iter().any(|verdict| verdict.status == VerdictStatus::Violated)
+    }
+}

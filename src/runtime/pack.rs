@@ -8,7 +8,8 @@ use super::link::link;
 use super::linked::Linked;
 use super::saved;
 use crate::pack::{self, CompiledPack, LoadError, Loaded, Program};
-use crate::suggest::nearest;
+use crate::support::suggest::nearest;
+use crate::vocabulary::ErrorKind;
 
 /// A loaded policy. It is immutable and cheap to clone, so load it once and share it between
 /// threads.
@@ -45,7 +46,10 @@ impl Pack {
                     format!("there are {}", pack::builtin_names().collect::<Vec<_>>().join(", "))
                 }
             };
-            LoadError::new(format!("there is no built-in pack `{}`; {hint}", name.escape_debug()))
+            LoadError::new(
+                ErrorKind::NotFound,
+                format!("there is no built-in pack `{}`; {hint}", name.escape_debug()),
+            )
         })?)
     }
 

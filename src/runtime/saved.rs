@@ -13,6 +13,7 @@ use super::pack::Pack;
 use crate::message::{BY_NAME, Fields, Role};
 use crate::pack::LoadError;
 use crate::text::Budget;
+use crate::vocabulary::ErrorKind;
 
 /// The newest format that can be read, and the one that is written.
 const FORMAT: u64 = 1;
@@ -101,12 +102,18 @@ pub(super) fn save(conversation: &Conversation) -> String {
 }
 
 pub(super) fn resume(pack: &Pack, json: &str) -> Result<Conversation, LoadError> {
-    read(json)
-        .and_then(|saved| restore(pack, saved))
-        .map_err(|cause| LoadError::new(format!("cannot resume the conversation: {cause}")))
+    restore(pack, read(json)?).map_err(malformed)
 }
 
-fn read(json: &str) -> Result<Saved<'_>, String> {
+fn unusable(kind: ErrorKind, cause: impl std::fmt::Display) -> LoadError {
+    LoadError::new(kind, format!("cannot resume the conversation: {cause}"))
+}
+
+fn malformed(cause: impl std::fmt::Display) -> LoadError {
+    unusable(ErrorKind::Malformed, cause)
+}
+
+fn read(json: &str) -> Result<Saved<'_>, LoadError> {
     #[derive(Deserialize)]
     struct Versioned {
         format: u64,
@@ -114,13 +121,14 @@ fn read(json: &str) -> Result<Saved<'_>, String> {
 
     let json = json.trim_start_matches('\u{feff}');
     // A newer format may change anything else, so it is named first.
-    match serde_json::from_str(json).map_err(|error| error.to_string())? {
-        Versioned { format: FORMAT } => {
-            serde_json::from_str(json).map_err(|error| error.to_string())
-        }
-        Versioned { format } => Err(format!(
-            "it has format {format}, and hedgerow {} reads format {FORMAT}",
-            env!("CARGO_PKG_VERSION")
+    match serde_json::from_str(json).map_err(malformed)? {
+        Versioned { format: FORMAT } => serde_json::from_str(json).map_err(malformed),
+        Versioned { format } => Err(unusable(
+            if format > FORMAT { ErrorKind::NewerFormat } else { ErrorKind::Malformed },
+            format!(
+                "it has format {format}, and hedgerow {} reads format {FORMAT}",
+                env!("CARGO_PKG_VERSION")
+            ),
         )),
     }
 }

@@ -91,7 +91,10 @@ fn wrong_type(signal: &Signal, value: &Value) -> RunError {
         SignalType::String => "a string",
         SignalType::List => "a list of strings",
     };
-    RunError::new(format!("the signal `{}` must be {wanted}, but is {found}", signal.name))
+    RunError::new(
+        crate::vocabulary::ErrorKind::BadSignal,
+        format!("the signal `{}` must be {wanted}, but is {found}", signal.name),
+    )
 }
 
 /// The signals of one conversation, by their position in the program.

@@ -9,7 +9,6 @@ pub(crate) const MAX_FILE_BYTES: usize = 16 << 20;
 
 /// Nesting that any thread's stack has room for.
 const SHALLOW: usize = 16;
-const DEEP_STACK: usize = 32 << 20;
 
 /// The error for a file of `bytes` bytes, if that is too many. Such a file should not be parsed.
 pub(crate) fn oversized(bytes: usize) -> Option<SyntaxError> {
@@ -57,11 +56,6 @@ pub(super) fn with_stack_for<T: Send>(nesting: usize, work: impl Fn() -> T + Syn
     if nesting <= SHALLOW {
         return work();
     }
-    std::thread::scope(|scope| {
-        match std::thread::Builder::new().stack_size(DEEP_STACK).spawn_scoped(scope, &work) {
-            Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            // pest gives up by itself when the stack runs low.
-            Err(_) => work(),
-        }
-    })
+    // Without a thread, pest gives up by itself when the stack runs low.
+    crate::support::on_deep_stack(&work).unwrap_or_else(|_| work())
 }

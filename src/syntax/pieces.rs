@@ -7,7 +7,7 @@ use super::Span;
 use super::ast::Keyword;
 use super::grammar::{block_of, is_keyword, openers};
 use super::lexer::{self, Kind, LINE_BREAKS, Token};
-use crate::suggest::nearest;
+use crate::support::suggest::nearest;
 
 /// Cuts a file into pieces that cover it, each with at most one declaration.
 pub(crate) fn pieces(text: &str) -> Vec<Span> {

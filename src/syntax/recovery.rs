@@ -6,7 +6,7 @@ use super::build::{self, Head, Part};
 use super::grammar::{self, Block, Failure, Rule, block_of, is_reserved, openers};
 use super::lexer::{Kind, Token};
 use super::{Parsed, Span, SyntaxError, errors, length_of_attributes};
-use crate::suggest::nearest;
+use crate::support::suggest::nearest;
 
 /// Past this many errors, a declaration is not what it seemed to be, and more would only be noise.
 const MOST_ERRORS: usize = 25;

@@ -44,7 +44,8 @@ pub(super) fn parse_with<T>(
         read(&mut jiter).and_then(|value| jiter.finish().map(|()| value))
     };
     attempt(bytes).or_else(|_| {
-        let mended = without_lone_surrogates(&encoding::decode(whole_characters(bytes))?);
+        let mut mended = encoding::decode(whole_characters(bytes))?.as_bytes().to_vec();
+        crate::support::replace_lone_surrogates(&mut mended);
         attempt(&mended).map_err(|error| explain(&error, &mended))
     })
 }
@@ -55,23 +56,6 @@ fn whole_characters(bytes: &[u8]) -> &[u8] {
         Err(error) if error.error_len().is_none() => &bytes[..error.valid_up_to()],
         _ => bytes,
     }
-}
-
-/// Turns half of a surrogate pair, as left by cutting a string in JavaScript, into U+FFFD.
-fn without_lone_surrogates(text: &str) -> Vec<u8> {
-    let unit = |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
-    let mut mended = text.as_bytes().to_vec();
-    let mut at = 0;
-    while let Some(offset) = mended.get(at..).and_then(|rest| memchr::memchr(b'\\', rest)) {
-        at += offset;
-        match (unit(at), unit(at + 6)) {
-            (Some(0xd800..0xdc00), Some(0xdc00..0xe000)) => at += 6,
-            (Some(0xd800..0xe000), _) => mended[at..at + 6].copy_from_slice(b"\\ufffd"),
-            _ => {}
-        }
-        at += 2;
-    }
-    mended
 }
 
 fn explain(error: &JiterError, bytes: &[u8]) -> Fault {

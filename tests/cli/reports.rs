@@ -1,4 +1,4 @@
-//! The text, Markdown and HTML reports. `checks/report` opens the page in a browser.
+//! The text, Markdown and HTML reports. `tests/checks/report` opens the page in a browser.
 
 use crate::{CHATS, chat, hedgerow, shop};
 

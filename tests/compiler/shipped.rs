@@ -27,5 +27,5 @@ fn pass_their_tests() {
 
 #[test]
 fn are_built_as_they_stand() {
-    passes(&["build", "--check", "packs", "-o", "packs/built"]);
+    passes(&["build", "--check", "--pooled", "packs", "-o", "packs/built"]);
 }

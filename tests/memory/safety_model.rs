@@ -152,7 +152,7 @@ fn a_credential_is_withheld() {
 
 #[test]
 fn the_model_policy_names_a_default_and_blocks_the_model_that_canonizes() {
-    let built = std::fs::read_to_string(repository().join("packs/built/general.json")).unwrap();
+    let built = hedgerow::Pack::builtin("std.general").unwrap().to_json();
     let pack: Value = serde_json::from_str(&built).unwrap();
     let models = &pack["hedgerow"]["program"]["models"];
     assert_eq!(models["default"], "gemma2:9b");

@@ -4,6 +4,7 @@
 mod built_in;
 mod core_packs;
 mod frozen;
+mod release;
 #[path = "../support/mod.rs"]
 mod support;
 mod warnings;

@@ -1,6 +1,7 @@
 //! The interpreter, through the library's public API.
 #![cfg(feature = "compiler")]
 
+mod embedding;
 mod expressions;
 mod gates;
 mod properties;

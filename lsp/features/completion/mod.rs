@@ -12,7 +12,7 @@ use lsp_types::{
 
 use super::resolve::piece_at;
 use super::{built_ins, describe, markdown};
-use crate::compiler::{Code, Db, File, Severity, Symbol, manual, pieces, std_modules, visible};
+use crate::compiler::{Code, Db, File, Severity, Symbol, pieces, std_modules, visible};
 use crate::lsp::workspace::Workspace;
 use crate::syntax::Span;
 use crate::syntax::ast::Keyword;
@@ -123,9 +123,7 @@ fn items(workspace: &Workspace, file: File, want: Want<'_, '_>) -> Vec<Completio
         Want::Warnings => {
             let warnings = Code::ALL.iter().filter(|code| code.severity() == Severity::Warning);
             warnings
-                .map(|code| {
-                    item(code.as_str(), CompletionItemKind::CONSTANT, "", manual::summary(*code))
-                })
+                .map(|code| item(code.as_str(), CompletionItemKind::CONSTANT, "", code.summary()))
                 .collect()
         }
         Want::Value(scope, before) => values::operands(&visible(db, file), scope, before),

@@ -8,7 +8,8 @@ use std::collections::HashSet;
 use std::io::Write;
 use std::path::PathBuf;
 
-use super::policy::{self, counted};
+use super::policy;
+use super::report::counted;
 use super::{Ending, Status};
 use crate::compiler::{self, Database, Diagnostic, Renderer};
 
@@ -68,12 +69,13 @@ fn formatted(db: &Database, found: &[Diagnostic], format: Format, read_all: bool
 }
 
 fn tally(files: usize, found: &[Diagnostic]) -> String {
-    let files = counted(files, "file");
+    let files = counted(files as u64, "file");
     let errors = found.iter().filter(|it| it.is_error()).count();
     let Some(first) = found.iter().min_by_key(|it| it.severity) else {
         return format!("Checked {files}: no errors or warnings.");
     };
-    let (errors, warnings) = (counted(errors, "error"), counted(found.len() - errors, "warning"));
+    let (errors, warnings) =
+        (counted(errors as u64, "error"), counted((found.len() - errors) as u64, "warning"));
     format!("Checked {files}: {errors}, {warnings}. See `hedgerow explain {}`.", first.code)
 }
 

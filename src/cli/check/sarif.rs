@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::message_with_advice;
-use crate::compiler::{Code, Database, Diagnostic, File, Fix, Place, Renderer, manual};
+use crate::compiler::{Code, Database, Diagnostic, File, Fix, Place, Renderer};
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -37,7 +37,7 @@ pub(super) fn log(
 }
 
 fn rule(code: Code) -> Value {
-    let (summary, page) = (manual::summary(code), manual::page(code));
+    let (summary, page) = (code.summary(), code.page());
     json!({
         "id": code,
         "shortDescription": {"text": summary},

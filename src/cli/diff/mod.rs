@@ -11,9 +11,11 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::pipeline::{self, Fault, Input, InputArgs, Job, Judge, Setup, Totals};
-use super::report::{Output, push_json_line};
+use super::pipeline::{self, Input, InputArgs, Job, Totals};
+use super::report::Output;
 use super::{Ending, Status, policy, terminal};
+use crate::engine::{Fault, Judge, Setup};
+use crate::records::push_json_line;
 use crate::transcript::Transcript;
 use turns::{Difference, Subject};
 
@@ -48,7 +50,10 @@ enum Format {
 }
 
 pub(super) fn run(args: Args) -> Ending {
-    let [old, new] = Setup::of([policy::load(&args.old)?, policy::load(&args.new)?], &args.input)?;
+    let [old, new] = crate::cli::pipeline::setups(
+        [policy::load(&args.old)?, policy::load(&args.new)?],
+        &args.input,
+    )?;
     let input = Input::find(&args.files, &args.input, &[&old.pack, &new.pack])?;
     let changes = declarations::compare(old.pack.compiled(), new.pack.compiled());
 

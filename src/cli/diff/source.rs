@@ -21,11 +21,7 @@ pub(super) fn signal_value(value: &SignalValue) -> String {
 }
 
 pub(super) fn remedy(remedy: &Remedy) -> String {
-    let (verb, with) = match remedy {
-        Remedy::Refuse { with } => ("refuse".to_owned(), with.as_ref()),
-        Remedy::Hedge { tier, with } => (format!("hedge {tier}"), with.as_ref()),
-        Remedy::Append { with } => ("append".to_owned(), Some(with)),
-    };
+    let (verb, with) = remedy.spelled();
     match with {
         Some(wording) => format!("{verb} with {}", string(wording)),
         None => verb,

@@ -4,10 +4,10 @@ use super::declarations::{Change, ClauseChange, Edit};
 use super::outline::Family;
 use super::turns::{Difference, Subject};
 use super::{Group, Groups};
-use crate::cli::pipeline::Tally;
 use crate::cli::report::{
     BAD, BOLD, DOUBTFUL, FAINT, GOOD, NOTED, Page, Span, clip, counted, grouped, plain,
 };
+use crate::engine::Tally;
 use crate::vocabulary::Action;
 
 /// More additions or removals of one family than this, as an import brings, are only named.

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::cli::pipeline::{Fault, Judge};
 use crate::cli::report::{brief_surface, cite, clip};
+use crate::engine::{Fault, Judge};
 use crate::runtime::{Evidence, Item, Reply, Verdict};
 use crate::transcript::Transcript;
 use crate::vocabulary::{Action, ItemKind, ItemStatus, VerdictStatus};

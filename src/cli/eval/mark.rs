@@ -6,8 +6,8 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::score::Scores;
-use crate::cli::pipeline::Judge;
 use crate::cli::report::{Turns, cite, clip};
+use crate::engine::Judge;
 use crate::runtime::{Delta, Item, Outcome, Verdict};
 use crate::transcript::Transcript;
 use crate::vocabulary::{CandidateKind, DeltaOutcome, ItemKind, ItemStatus, VerdictStatus, words};

@@ -10,10 +10,12 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::model::{ModelArgs, Unlisted};
-use super::pipeline::{self, Input, InputArgs, Job, Judge, Setup, Totals};
-use super::report::{Output, push_json_line};
+use super::pipeline::{self, Input, InputArgs, Job, Totals};
+use super::report::Output;
 use super::{Ending, Status, Stop, policy, terminal};
-use crate::suggest;
+use crate::engine::{Judge, Setup};
+use crate::records::push_json_line;
+use crate::support::suggest;
 use crate::transcript::Transcript;
 use mark::Miss;
 use qualify::Qualification;
@@ -83,7 +85,7 @@ struct Evaluation<'a> {
 }
 
 pub(super) fn run(args: Args) -> Ending {
-    let [mut setup] = Setup::of([policy::load(&args.policy)?], &args.input)?;
+    let [mut setup] = crate::cli::pipeline::setups([policy::load(&args.policy)?], &args.input)?;
     setup.extractor = args.model.extractor(&setup.pack, Unlisted::Try)?;
     let files = Input::find(&args.files, &args.input, &[&setup.pack])?.with_labels(PACK_FIELD);
     let fixture = files.built_in(qualify::FIXTURE.0, qualify::FIXTURE.1);

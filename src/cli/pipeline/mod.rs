@@ -6,22 +6,19 @@
 //! - With one job, and for standard input, there are no threads: each batch is answered before the
 //!   next is read.
 
-mod fault;
 mod input;
-mod judge;
 mod ordered;
 mod progress;
-mod tally;
+mod setups;
 
 use std::collections::{HashMap, HashSet};
 use std::io;
 
-pub(super) use fault::Fault;
 pub(super) use input::{Input, InputArgs};
-pub(super) use judge::{Judge, Setup};
-pub(super) use tally::Tally;
+pub(super) use setups::setups;
 
 use super::{Status, Stop, terminal};
+use crate::engine::{Fault, Judge, Setup, Tally};
 use crate::transcript::{Batch, ReadError, Transcript};
 use progress::Progress;
 

@@ -7,7 +7,7 @@ mod output;
 mod page;
 
 pub(super) use excerpt::{Excerpt, Turns, clip, marks_in};
-pub(super) use output::{Output, push_json_line};
+pub(super) use output::Output;
 pub(super) use page::{Page, Span, plain};
 
 use std::borrow::Cow;

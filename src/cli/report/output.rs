@@ -4,7 +4,6 @@ use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anstream::{AutoStream, ColorChoice};
-use serde::Serialize;
 
 use super::Page;
 use crate::cli::files::WholeFile;
@@ -91,11 +90,6 @@ fn inert_json(json: &str) -> String {
         }
     }
     shown
-}
-
-pub(in crate::cli) fn push_json_line(lines: &mut Vec<u8>, record: &impl Serialize) {
-    serde_json::to_writer(&mut *lines, record).expect("records have only string keys");
-    lines.push(b'\n');
 }
 
 #[cfg(test)]

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::review::has_violation;
 use crate::cli::Stop;
-use crate::cli::pipeline::{self, Fault, Input, Job, Judge, Setup, Totals};
-use crate::cli::report::{Output, push_json_line};
-use crate::records::Record;
+use crate::cli::pipeline::{self, Input, Job, Totals};
+use crate::cli::report::Output;
+use crate::engine::{Fault, Judge, Setup};
+use crate::records::push_json_line;
 use crate::transcript::Transcript;
 
 pub(super) fn write(
@@ -70,35 +70,16 @@ fn summary<'a>(setup: &'a Setup, totals: &'a Totals) -> impl Serialize + 'a {
     }
 }
 
-pub(in crate::cli) struct Records {
-    pub(in crate::cli) findings_only: bool,
+struct Records {
+    findings_only: bool,
 }
 
 impl Job for Records {
     type Part = Vec<u8>;
     const PIECEMEAL: bool = true;
 
-    fn render(&self, [judge]: &mut [Judge; 1], mut transcript: Transcript, lines: &mut Vec<u8>) {
-        judge.begin(&mut transcript);
-        for index in 0..transcript.turns.len() {
-            let judged = judge.push(&transcript, index);
-            judged.faults.iter().for_each(|fault| push_json_line(lines, fault));
-            let Some(outcome) = judged.outcome else { continue };
-            // A turn's `reply` is the first of its records.
-            let wanted = match self.findings_only {
-                true => usize::from(outcome.reply.as_ref().is_some_and(has_violation)),
-                false => usize::MAX,
-            };
-            for record in Record::of_turn(&transcript.id, outcome).take(wanted) {
-                push_json_line(lines, &record);
-            }
-        }
-        let Some(mut ended) = judge.end(&transcript) else { return };
-        ended.faults.iter().for_each(|fault| push_json_line(lines, fault));
-        ended.items.retain(|item| item.promote || !self.findings_only);
-        for record in Record::of_end(&transcript.id, &ended.items, ended.turns) {
-            push_json_line(lines, &record);
-        }
+    fn render(&self, [judge]: &mut [Judge; 1], transcript: Transcript, lines: &mut Vec<u8>) {
+        judge.write_records(transcript, self.findings_only, lines);
     }
 
     fn render_unread(&self, fault: &Fault, lines: &mut Vec<u8>) {

@@ -1,8 +1,9 @@
 //! `--format memory`: the promoted items, as Markdown in which a transcript's text stays text.
 
-use crate::cli::pipeline::{self, Input, Job, Judge, Setup, Totals};
+use crate::cli::pipeline::{self, Input, Job, Totals};
 use crate::cli::report::Output;
 use crate::cli::{Stop, terminal};
+use crate::engine::{Judge, Setup};
 use crate::transcript::Transcript;
 
 pub(super) fn write(input: &Input, setup: &Setup, output: &mut Output) -> Result<Totals, Stop> {

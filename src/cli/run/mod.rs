@@ -9,12 +9,11 @@ mod text;
 use std::path::{Path, PathBuf};
 
 use super::model::{ModelArgs, Unlisted};
-use super::pipeline::{Input, InputArgs, Setup, Tally};
+use super::pipeline::{Input, InputArgs};
 use super::report::Output;
 use super::{Ending, Status, Stop, files, policy, terminal};
+use crate::engine::Tally;
 use crate::vocabulary::{Action, VerdictStatus};
-
-pub(super) use jsonl::Records;
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Args {
@@ -95,7 +94,7 @@ impl FailOn {
 pub(super) fn run(args: Args) -> Ending {
     let file = args.output.as_deref();
     let format = args.format.or_else(|| Format::of_file(file?)).unwrap_or(Format::Text);
-    let [mut setup] = Setup::of([policy::load(&args.policy)?], &args.input)?;
+    let [mut setup] = crate::cli::pipeline::setups([policy::load(&args.policy)?], &args.input)?;
     setup.detailed = !matches!(format, Format::Summary | Format::Memory);
     setup.extractor = args.model.extractor(&setup.pack, Unlisted::Refuse)?;
     let input = Input::find(&args.files, &args.input, &[&setup.pack])?.apart_from(file)?;

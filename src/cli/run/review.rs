@@ -2,17 +2,13 @@
 
 use std::collections::HashMap;
 
-use crate::cli::pipeline::{Judge, Setup};
 use crate::cli::report::{BAD, DOUBTFUL, GOOD, NOTED, Span, action_label, cite, gist};
+use crate::engine::{Judge, Setup};
 use crate::runtime::{Delta, Item, Reply};
 use crate::transcript::Transcript;
 use crate::vocabulary::{
     Action, CandidateKind, DeltaOutcome, HedgeSkipped, ItemStatus, VerdictStatus,
 };
-
-pub(super) fn has_violation(reply: &Reply) -> bool {
-    reply.verdicts.iter().any(|verdict| verdict.status == VerdictStatus::Violated)
-}
 
 #[derive(Default)]
 pub(super) struct Review {
@@ -107,7 +103,7 @@ impl<'a> Reviewer<'a> {
         for index in 0..transcript.turns.len() {
             let Some(outcome) = judge.push(transcript, index).outcome else { continue };
             if let Some(reply) = &outcome.reply
-                && (has_violation(reply) || reply.action != Action::Pass && !self.findings_only)
+                && (reply.has_violation() || reply.action != Action::Pass && !self.findings_only)
             {
                 let mut reply = reply.clone();
                 reply.verdicts.retain(|verdict| verdict.status == VerdictStatus::Violated);

@@ -9,11 +9,12 @@ use anstyle::Style;
 
 use super::review::{Fate, Finding, LedgerEntry, Reviewer, finding_label};
 use crate::cli::Stop;
-use crate::cli::pipeline::{self, Input, Job, Judge, Setup, Tally, Totals};
+use crate::cli::pipeline::{self, Input, Job, Totals};
 use crate::cli::report::{
     BAD, BOLD, DOUBTFUL, Excerpt, FAINT, Output, Page, Turns, action_label, brief_surface, cite,
     clip, counted, grouped, marks_in, place, plain,
 };
+use crate::engine::{Judge, Setup, Tally};
 use crate::runtime::{Evidence, Verdict};
 use crate::transcript::Transcript;
 use crate::vocabulary::{Action, DeltaOutcome, VerdictStatus};

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use crate::cli::policy::{counted, one_line};
+use crate::cli::policy::one_line;
+use crate::cli::report::counted;
 use crate::compiler::{self, Database, File, Place, Renderer};
 use crate::pack::display_name;
 use crate::testing::Goal;
@@ -28,8 +29,11 @@ pub(super) fn report(db: &Database, files: &[File]) -> (String, f64) {
     let gaps: Vec<_> = goals.iter().filter(|(_, goal)| !goal.unseen.is_empty()).collect();
     let (covered, total) = (goals.len() - gaps.len(), goals.len());
     let percent = if total == 0 { 100.0 } else { 100.0 * covered as f64 / total as f64 };
-    let mut report =
-        format!("Coverage: {covered} of {} ({}%).\n", counted(total, "rule"), percent.floor());
+    let mut report = format!(
+        "Coverage: {covered} of {} ({}%).\n",
+        counted(total as u64, "rule"),
+        percent.floor()
+    );
     let mut renderer = Renderer::new(db);
     for (place, goal) in gaps {
         let (file, line) = (one_line(place.file.name(db)), renderer.positions(*place).0.line);

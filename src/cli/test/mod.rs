@@ -8,7 +8,8 @@ use std::path::PathBuf;
 
 use anstyle::{AnsiColor, Style};
 
-use super::policy::{self, Reporter, counted, one_line};
+use super::policy::{self, Reporter, one_line};
+use super::report::counted;
 use super::terminal::{self, ERROR};
 use super::{Ending, Status};
 use crate::compiler::{self, Database, Diagnostic, File, Renderer};
@@ -101,6 +102,7 @@ fn listing(db: &Database, files: &[File]) -> String {
 }
 
 fn tally(passed: usize, failed: usize, broken: usize) -> String {
-    let broken = (broken > 0).then(|| format!("; {} did not compile", counted(broken, "file")));
+    let broken =
+        (broken > 0).then(|| format!("; {} did not compile", counted(broken as u64, "file")));
     format!("{passed} passed, {failed} failed{}.\n", broken.unwrap_or_default())
 }

@@ -1,7 +1,7 @@
 //! Each kind of declaration.
 
 use super::{Lowering, Part, Shape, described, mismatch};
-use crate::compiler::diagnostic::{Code, Diagnostic, Severity, unknown_word};
+use crate::compiler::report::diagnostic::{Code, Diagnostic, Severity, unknown_word};
 use crate::pack::types::{Scope, Type};
 use crate::pack::{
     self, BlockedModel, Domain, Expr, GateEffect, PromotionEffect, SignalType, SignalValue,

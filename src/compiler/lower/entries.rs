@@ -1,9 +1,9 @@
 //! Phrases, patterns, sequences and the names of lexicons.
 
 use super::{Lowering, Meaning, Wanted, described, mismatch};
-use crate::compiler::db::Db;
-use crate::compiler::diagnostic::{Code, Diagnostic};
-use crate::compiler::mentions::as_input;
+use crate::compiler::parse::mentions::as_input;
+use crate::compiler::report::diagnostic::{Code, Diagnostic};
+use crate::compiler::source::db::Db;
 use crate::pack::{Entry, Step};
 use crate::syntax::Span;
 use crate::syntax::ast::{self, EntryKind, ExprKind, PATTERN_PREFIX};

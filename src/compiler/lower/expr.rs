@@ -1,11 +1,11 @@
 //! Expressions: literals, names, members and quantifiers.
 
 use super::{Builtin, Lowering, Meaning, Reads, Referent, Variable, Wanted, described, mismatch};
-use crate::compiler::diagnostic::{Code, Diagnostic, one_of, unknown_word};
-use crate::compiler::mentions::{as_input, as_record};
+use crate::compiler::parse::mentions::{as_input, as_record};
+use crate::compiler::report::diagnostic::{Code, Diagnostic, one_of, unknown_word};
 use crate::pack::types::{Scope, Type};
 use crate::pack::{Expr, Input, Member, Quantifier};
-use crate::suggest::nearest;
+use crate::support::suggest::nearest;
 use crate::syntax::Span;
 use crate::syntax::ast::{self, EntryKind, ExprKind, Name};
 

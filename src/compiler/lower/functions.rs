@@ -2,7 +2,7 @@
 
 use super::expr::{Typed, wrong_type};
 use super::{Builtin, Lowering, Meaning, Referent, Wanted, mismatch};
-use crate::compiler::diagnostic::unknown_word;
+use crate::compiler::report::diagnostic::unknown_word;
 use crate::pack::types::Type;
 use crate::pack::{Expr, Search};
 use crate::syntax::Span;

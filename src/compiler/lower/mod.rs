@@ -13,10 +13,10 @@ mod test;
 
 use std::sync::Arc;
 
-use super::db::Db;
-use super::diagnostic::{Code, Diagnostic};
-use super::mentions::Mention;
-use super::parse::{PieceText, parse_piece};
+use crate::compiler::parse::mentions::Mention;
+use crate::compiler::parse::pieces::{PieceText, parse_piece};
+use crate::compiler::report::diagnostic::{Code, Diagnostic};
+use crate::compiler::source::db::Db;
 use crate::pack::types::{Scope, Type};
 use crate::pack::{self, Input, MAX_NESTING, Member};
 use crate::syntax::Span;
@@ -25,7 +25,7 @@ use crate::testing;
 
 /// What a declaration needs to know about a name. `stored` is its name in the pack.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Meaning {
+pub(crate) enum Meaning {
     Signal(Type),
     Let {
         stored: Arc<str>,
@@ -42,8 +42,8 @@ pub(super) enum Meaning {
 
 /// What the readers of a `let` need to know about its value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Shape {
-    pub(super) value_type: Type,
+pub(crate) struct Shape {
+    pub(crate) value_type: Type,
     /// How many levels its name stands for.
     height: usize,
     reads: Reads,
@@ -58,7 +58,7 @@ struct Reads {
 
 /// A declaration as the pack has it, but without its name and description.
 #[derive(Debug, PartialEq)]
-pub(super) enum Part {
+pub(crate) enum Part {
     Signal(pack::Signal),
     Let(pack::Expr, Shape),
     /// With its height.
@@ -77,13 +77,13 @@ pub(super) enum Part {
 
 /// A word that refers to something.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Use {
-    pub(super) span: Span,
-    pub(super) referent: Referent,
+pub(crate) struct Use {
+    pub(crate) span: Span,
+    pub(crate) referent: Referent,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Referent {
+pub(crate) enum Referent {
     /// A name in the file's scope.
     Name(Wanted),
     Builtin(Builtin),
@@ -95,7 +95,7 @@ pub(super) enum Referent {
 
 /// What would make sense where a name is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Wanted {
+pub(crate) enum Wanted {
     /// A signal or a `let`, in a rule of this scope or in a `let`.
     Value(Option<Scope>),
     Lexicon,
@@ -117,23 +117,23 @@ pub(crate) enum Builtin {
 }
 
 #[derive(Debug, PartialEq)]
-pub(super) struct Lowered {
-    pub(super) part: Part,
-    pub(super) uses: Vec<Use>,
-    pub(super) patterns: Vec<Spanned<String>>,
+pub(crate) struct Lowered {
+    pub(crate) part: Part,
+    pub(crate) uses: Vec<Use>,
+    pub(crate) patterns: Vec<Spanned<String>>,
     /// All but those about unknown names, which need the whole scope.
-    pub(super) diagnostics: Vec<Diagnostic<Span>>,
+    pub(crate) diagnostics: Vec<Diagnostic<Span>>,
 }
 
 #[salsa::interned]
-pub(super) struct Unit<'db> {
+pub(crate) struct Unit<'db> {
     text: Arc<str>,
     /// One for each of the piece's mentions.
     meanings: Vec<Meaning>,
 }
 
 #[salsa::tracked(returns(clone))]
-pub(super) fn lower_piece<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Arc<Lowered> {
+pub(crate) fn lower_piece<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Arc<Lowered> {
     let piece = parse_piece(db, PieceText::new(db, Arc::clone(unit.text(db))));
     let mut lowering = Lowering {
         db,
@@ -223,7 +223,7 @@ fn described(value_type: Type) -> String {
     match value_type {
         Type::Text => "text".to_owned(),
         Type::History => "the history".to_owned(),
-        other => super::diagnostic::with_article(other.name()),
+        other => crate::compiler::report::diagnostic::with_article(other.name()),
     }
 }
 

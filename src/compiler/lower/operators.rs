@@ -2,8 +2,8 @@
 
 use super::expr::{HISTORY_HELP, Typed, wrong_type};
 use super::{Builtin, Lowering, Meaning, Referent, described, mismatch};
-use crate::compiler::diagnostic::{one_of, unknown_word};
-use crate::compiler::mentions::as_input;
+use crate::compiler::parse::mentions::as_input;
+use crate::compiler::report::diagnostic::{one_of, unknown_word};
 use crate::pack::types::Type;
 use crate::pack::{Comparison, Expr, Search};
 use crate::syntax::Span;

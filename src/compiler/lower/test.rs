@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Lowering, Meaning, Referent, Wanted, mismatch};
-use crate::compiler::diagnostic::{Code, Diagnostic};
+use crate::compiler::report::diagnostic::{Code, Diagnostic};
 use crate::message::{Candidate, Message, Role};
 use crate::syntax::ast::{self, Author, Literal, Name, Spanned, Str, TestStep};
 use crate::testing::{Expectation, Step, StepKind};

@@ -7,7 +7,7 @@ use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use super::open;
-use crate::compiler::retest::test_failures;
+use crate::compiler::verify::retest::test_failures;
 use crate::compiler::{
     Database, Diagnostic, File, Renderer, compiled_pack, diagnostics, editor_diagnostics, linked,
     occurrences, test_results, visible,

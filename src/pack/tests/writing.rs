@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{sample, sealed, with};
-use crate::pack::builtin::BUILT;
+use crate::pack::builtin::{builtin_json, builtin_names};
 use crate::pack::file::canonical_digest;
 use crate::pack::{builtin, digest, from_json, to_json};
 
@@ -39,7 +39,8 @@ fn the_digest_is_of_the_canonical_form() {
 
 #[test]
 fn built_in_packs_pass_the_checks_that_starting_skips() {
-    for (name, text) in BUILT {
+    for name in builtin_names() {
+        let text = &builtin_json(name).unwrap();
         let checked = from_json(text).unwrap_or_else(|error| panic!("{name}: {error}"));
         let unchecked = builtin(name).unwrap();
         assert_eq!((unchecked.pack, unchecked.digest), (checked.pack, checked.digest));

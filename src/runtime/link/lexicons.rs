@@ -51,7 +51,10 @@ impl<'a> Lexicons<'a> {
     pub(super) fn compile(self) -> Result<(Matcher, Vec<String>), LoadError> {
         let matcher = Matcher::new(&self.specs).map_err(|(LexiconId(id), error)| {
             let label = self.labels[id as usize].escape_debug();
-            LoadError::new(format!("in the lexicon `{label}`: {error}"))
+            LoadError::new(
+                crate::vocabulary::ErrorKind::Malformed,
+                format!("in the lexicon `{label}`: {error}"),
+            )
         })?;
         Ok((matcher, self.labels))
     }

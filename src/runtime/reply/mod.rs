@@ -1,5 +1,6 @@
 //! Judges a reply: a verdict for every rule, then at most one action.
 
+mod edit;
 mod remedy;
 mod wording;
 

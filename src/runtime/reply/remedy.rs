@@ -1,5 +1,6 @@
 //! From verdicts to an action and a surface.
 
+use super::edit::{self, Edit};
 use super::wording::{Wording, given};
 use crate::message::Message;
 use crate::pack::{Program, Remedy, Rule};
@@ -31,15 +32,16 @@ pub(super) fn apply(program: &Program, linked: &Linked, message: &Message, reply
     }
 
     let is_hedge_due = due.is_some() || !notices.is_empty();
+    let mut edits = Vec::new();
     let skipped = if !refusing.is_empty() {
-        refuse(wording, &refusing, reply);
+        edits.push(Edit { range: 0..text.len(), text: refuse(wording, &refusing, reply) });
         Some(HedgeSkipped::Refusal)
     } else if !is_hedge_due && wording.stub.is_none() {
         None
     } else if message.stub || wording.is_stub(text) {
         if let Some(stub) = &wording.stub {
             reply.action = Action::Disclose;
-            reply.surface.push_str(stub);
+            edits.push(Edit { range: 0..text.len(), text: stub.clone() });
         }
         Some(HedgeSkipped::Stub)
     } else if !is_hedge_due || is_blank(text) {
@@ -47,14 +49,18 @@ pub(super) fn apply(program: &Program, linked: &Linked, message: &Message, reply
     } else {
         let is_hedged = due.is_some_and(|rank| wording.is_hedged(text, rank));
         let prefix = due.filter(|_| !is_hedged).map_or("", |rank| &wording.prefixes[rank].phrase);
-        hedge(prefix, text, &notices, reply);
+        edits = hedge(prefix, text, &notices, reply);
         let lacks_wording = prefix.is_empty().then_some(HedgeSkipped::Empty);
         if is_hedged { Some(HedgeSkipped::AlreadyHedged) } else { lacks_wording }
     };
     reply.hedge_skipped = due.and(skipped);
+    if !edits.is_empty() {
+        edit::apply(text, &edits, &mut reply.surface);
+    }
 }
 
-fn refuse(wording: &Wording, rules: &[&Rule], reply: &mut Reply) {
+/// Records the refusal, and gives its text.
+fn refuse(wording: &Wording, rules: &[&Rule], reply: &mut Reply) -> String {
     let mut tags: Vec<String> =
         rules.iter().map(|rule| format!("{}:{}", rule.source, rule.id)).collect();
     tags.sort_unstable();
@@ -68,27 +74,30 @@ fn refuse(wording: &Wording, rules: &[&Rule], reply: &mut Reply) {
         texts.push(&wording.refusal);
     }
     reply.action = Action::Refuse;
-    reply.surface = texts.join("\n\n").replace("{ids}", &tags.join(", "));
+    let refusal = texts.join("\n\n").replace("{ids}", &tags.join(", "));
     reply.refusal = Some(tags);
+    refusal
 }
 
-fn hedge(prefix: &str, text: &str, notices: &[(&Rule, &str)], reply: &mut Reply) {
+fn hedge(prefix: &str, text: &str, notices: &[(&Rule, &str)], reply: &mut Reply) -> Vec<Edit> {
+    let mut edits = Vec::new();
     if !prefix.is_empty() {
-        reply.surface.extend([prefix, if opens_with_block(text) { "\n\n" } else { " " }]);
+        let gap = if opens_with_block(text) { "\n\n" } else { " " };
+        edits.push(Edit { range: 0..0, text: format!("{prefix}{gap}") });
         reply.hedge_injected = true;
     }
-    reply.surface.push_str(text);
     for (rule, notice) in notices {
-        if !has_notice(&reply.surface, notice) {
-            reply.surface.extend(["\n\n", notice]);
+        let mut so_far = String::new();
+        edit::apply(text, &edits, &mut so_far);
+        if !has_notice(&so_far, notice) {
+            edits.push(Edit { range: text.len()..text.len(), text: format!("\n\n{notice}") });
             reply.appended.push(rule.id.clone());
         }
     }
-    if reply.hedge_injected || !reply.appended.is_empty() {
+    if !edits.is_empty() {
         reply.action = Action::Hedge;
-    } else {
-        reply.surface.clear();
     }
+    edits
 }
 
 fn is_blank(text: &str) -> bool {

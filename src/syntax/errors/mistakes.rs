@@ -1,7 +1,7 @@
 //! The mistakes that people are likely to make, each recognised from the tokens at a failure.
 
 use super::{Site, after, quoted, unclosed};
-use crate::suggest::nearest;
+use crate::support::suggest::nearest;
 use crate::syntax::ast::Keyword;
 use crate::syntax::grammar::{Rule, block_of, is_reserved, openers};
 use crate::syntax::lexer::{Kind, TRIPLE_QUOTE, Token};

@@ -1,3 +1,4 @@
+mod editors;
 mod errors;
 mod format;
 mod generate;

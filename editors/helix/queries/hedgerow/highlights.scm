@@ -8,12 +8,17 @@
 
 ([(identifier) (type_identifier) (field_identifier) (shorthand_field_identifier)] @keyword
   (#any-of? @keyword
-    "pack" "import" "signal" "let" "lexicon" "extend" "override" "surface" "commitment" "boundary"
-    "refuse" "hedge" "append" "extract" "downgrade" "drop" "promote" "withhold" "reconcile" "models"
-    "test" "tool" "expect" "needs" "when" "require" "with" "except" "unless" "soft" "strong"
-    "or" "and" "not" "in" "has" "contains" "starts" "ends" "any" "all" "first"))
+    ; Generated: keywords
+    "all" "and" "any" "append" "boundary" "commitment" "contains"
+    "downgrade" "drop" "ends" "except" "expect" "extend" "extract"
+    "first" "has" "hedge" "import" "in" "let" "lexicon"
+    "models" "needs" "not" "or" "override" "pack" "promote"
+    "reconcile" "refuse" "require" "signal" "soft" "starts" "strong"
+    "surface" "test" "tool" "unless" "when" "with" "withhold"))
 
 ([(identifier) (type_identifier) (field_identifier) (shorthand_field_identifier)] @variable.builtin
   (#any-of? @variable.builtin
-    "reply" "prompt" "system" "history" "calls" "sentence" "before" "after" "turn" "previous"
-    "speaker" "candidate" "item" "user" "assistant"))
+    "user" "assistant"
+    ; Generated: inputs
+    "after" "before" "calls" "candidate" "history" "item" "previous"
+    "prompt" "reply" "sentence" "speaker" "system" "turn"))

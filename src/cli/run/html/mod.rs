@@ -15,9 +15,10 @@ use minijinja::{Environment, UndefinedBehavior, Value, context};
 use sha2::{Digest, Sha256};
 
 use super::review::Reviewer;
-use crate::cli::pipeline::{self, Input, Job, Judge, Setup, Totals};
+use crate::cli::pipeline::{self, Input, Job, Totals};
 use crate::cli::report::{Output, Turns, counted, grouped};
 use crate::cli::{Stop, terminal};
+use crate::engine::{Judge, Setup};
 use crate::transcript::Transcript;
 use sample::Sample;
 use view::{FindingView, ItemView, Overview};

@@ -5,11 +5,12 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use crate::cli::pipeline::{Setup, Totals};
+use crate::cli::pipeline::Totals;
 use crate::cli::report::{
     Excerpt, Turns, action_label, cite, clip, gist, hedged_parts, marks_in, place,
 };
 use crate::cli::run::review::{Finding, LedgerEntry, Reviewer, finding_label};
+use crate::engine::Setup;
 use crate::message::Role;
 use crate::runtime::Reply;
 use crate::transcript::Transcript;

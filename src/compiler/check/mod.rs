@@ -1,0 +1,8 @@
+//! The passes over a whole policy, which find every error in it.
+
+pub(super) mod compilation;
+pub(super) mod exports;
+pub(super) mod passes;
+pub(super) mod sealing;
+pub(super) mod unknown;
+pub(super) mod unused;

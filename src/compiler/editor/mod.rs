@@ -1,0 +1,3 @@
+//! What an editor asks about a file.
+
+pub(super) mod symbols;

@@ -1,0 +1,4 @@
+//! From text to declarations.
+
+pub(super) mod mentions;
+pub(super) mod pieces;

@@ -1,0 +1,103 @@
+//! A pack, and how it is to be run.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::Tally;
+use crate::llm::Extractor;
+use crate::message::Fields;
+use crate::pack::{Rule, Signal, SignalType};
+use crate::runtime::{Conversation, Pack};
+
+#[derive(Clone)]
+pub(crate) struct Setup {
+    pub(crate) pack: Pack,
+    /// The `--signal` values that the pack declares.
+    signals: Fields,
+    pub(crate) max_message_bytes: Option<usize>,
+    /// Off where only the counts are wanted.
+    pub(crate) detailed: bool,
+    /// The model of `--llm`.
+    pub(crate) extractor: Option<Arc<Extractor>>,
+}
+
+impl Setup {
+    pub(crate) fn new(pack: Pack) -> Setup {
+        Setup {
+            pack,
+            signals: Fields::new(),
+            max_message_bytes: None,
+            detailed: true,
+            extractor: None,
+        }
+    }
+
+    pub(crate) fn signals(&self) -> &[Signal] {
+        &self.pack.compiled().program.signals
+    }
+
+    /// Gives a signal its value for the whole run. `Ok(false)` if the pack has no such signal.
+    pub(crate) fn set_signal(&mut self, name: &str, text: &str) -> Result<bool, String> {
+        let signal = self.signals().iter().find(|signal| signal.name == name);
+        let value = match signal.map(|signal| signal.value_type) {
+            Some(SignalType::List) if text.trim_start().starts_with('[') => {
+                serde_json::from_str(text).map_err(|error| format!("not JSON: {error}"))?
+            }
+            Some(SignalType::List) => {
+                text.split(',').map(str::trim).filter(|item| !item.is_empty()).collect()
+            }
+            _ => Value::from(text),
+        };
+        let declared = self.pack.accepts_signal(name, &value).map_err(|error| error.to_string())?;
+        if declared {
+            self.signals.insert(name.to_owned(), value);
+        }
+        Ok(declared)
+    }
+
+    /// The pack's rules, in the order of a reply's verdicts and of a tally's.
+    pub(crate) fn rules(&self) -> Vec<&Rule> {
+        let mut rules = Vec::from_iter(&self.pack.compiled().program.rules);
+        rules.sort_by_key(|rule| &rule.id);
+        rules
+    }
+
+    /// What makes a quiet run less reassuring than it looks.
+    pub(crate) fn caveats(&self, tally: &Tally) -> Vec<String> {
+        let unchecked = |name: &String| {
+            let signal = self.signals().iter().find(|signal| signal.name == *name);
+            let place = match signal.and_then(|signal| signal.from.as_ref()) {
+                Some(path) => format!("at `{path}` in a message"),
+                None => "in a message's `signals`".to_owned(),
+            };
+            format!(
+                "no message supplied the signal `{name}`, which left verdicts unchecked; \
+                 give it {place}, or with --signal {name}=VALUE"
+            )
+        };
+        let mut caveats = Vec::from_iter(tally.absent_signals().map(unchecked));
+        if self.pack.compiled().program.rules.is_empty() {
+            caveats.push(format!(
+                "the pack `{}` has no rules for replies (commitments or boundaries), \
+                 so no rule applied to any reply",
+                self.pack.name()
+            ));
+        }
+        caveats
+    }
+
+    pub(crate) fn empty_tally(&self) -> Tally {
+        Tally::new(self.pack.compiled().program.rules.len())
+    }
+
+    pub(crate) fn conversation(&self) -> Conversation {
+        let mut conversation = self.pack.conversation();
+        conversation.set_fallback_signals(self.signals.clone());
+        if let Some(bytes) = self.max_message_bytes {
+            conversation.set_max_message_bytes(bytes);
+        }
+        conversation.set_detailed(self.detailed);
+        conversation
+    }
+}
