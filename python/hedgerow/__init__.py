@@ -4,5 +4,6 @@ from ._conversation import Conversation
 from ._json import Record
 from ._native import InputError, PolicyError
 from ._policy import Policy
+from ._stream import Stream
 
-__all__ = ["Conversation", "InputError", "Policy", "PolicyError", "Record"]
+__all__ = ["Conversation", "InputError", "Policy", "PolicyError", "Record", "Stream"]

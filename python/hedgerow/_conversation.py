@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from . import _native
 from ._json import Record, decode, encode
+from ._stream import Stream
 
 
 class Conversation:
@@ -27,6 +30,10 @@ class Conversation:
     def end(self) -> list[Record]:
         """The records that would close the conversation here: each `item`, then `end`."""
         return decode(self._native.end(self._id))
+
+    def stream(self, *, signals: Mapping[str, object] | None = None) -> Stream:
+        """Starts the next reply, to be given a chunk at a time."""
+        return Stream(_native.Stream(self._native, encode(signals or {})), self._id)
 
     def set_signal(self, name: str, value: object) -> None:
         """Supplies a signal for every later message that does not have its own."""

@@ -1,7 +1,7 @@
 from os import PathLike
 from typing import final
 
-__all__ = ["Conversation", "InputError", "Log", "Pack", "PolicyError", "main"]
+__all__ = ["Conversation", "InputError", "Log", "Pack", "PolicyError", "Stream", "main"]
 
 class PolicyError(ValueError):
     kind: str
@@ -36,6 +36,12 @@ class Conversation:
     def set_signal(self, name: str, json: str) -> None: ...
     def save(self) -> str: ...
     def previous_pack(self) -> str | None: ...
+
+@final
+class Stream:
+    def __new__(cls, conversation: Conversation, signals: str) -> Stream: ...
+    def push(self, chunk: str) -> str: ...
+    def finish(self, id: str) -> tuple[str, bytes]: ...
 
 @final
 class Log:

@@ -132,6 +132,28 @@ impl Conversation {
 }
 
 #[pyclass(frozen, module = "hedgerow._native")]
+struct Stream(Mutex<ffi::Stream>, Py<Conversation>);
+
+#[pymethods]
+impl Stream {
+    #[new]
+    fn new(py: Python<'_>, conversation: Py<Conversation>, signals: &str) -> PyResult<Stream> {
+        let stream = py.detach(|| ffi::Stream::new(&locked(&conversation.get().0), Some(signals)));
+        Ok(Stream(Mutex::new(stream.map_err(raised::<InputError>)?), conversation))
+    }
+
+    fn push(&self, py: Python<'_>, chunk: &str) -> PyResult<String> {
+        py.detach(|| locked(&self.0).push(&mut locked(&self.1.get().0), chunk).map(str::to_owned))
+            .map_err(raised::<InputError>)
+    }
+
+    fn finish(&self, py: Python<'_>, id: &str) -> PyResult<(String, Vec<u8>)> {
+        py.detach(|| locked(&self.0).finish(&mut locked(&self.1.get().0), id))
+            .map_err(raised::<InputError>)
+    }
+}
+
+#[pyclass(frozen, module = "hedgerow._native")]
 struct Log(Mutex<ffi::Log>);
 
 #[pymethods]
@@ -151,7 +173,7 @@ mod _native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use super::{Conversation, InputError, Log, Pack, PolicyError, main};
+    use super::{Conversation, InputError, Log, Pack, PolicyError, Stream, main};
 
     /// An error that is raised from Python has a kind too.
     #[pymodule_init]

@@ -2,11 +2,13 @@
 //! the public API, and may change in any release.
 
 mod error;
+mod stream;
 
 use std::path::Path;
 use std::sync::Arc;
 
 pub use self::error::Error;
+pub use self::stream::Stream;
 use crate::engine::{Fault, Judge, Setup};
 use crate::records::{Record, push_json_line};
 use crate::runtime::{Conversation, Pack};

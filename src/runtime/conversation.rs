@@ -28,9 +28,9 @@ pub struct Conversation {
     pub(super) ledger: Ledger,
     pub(super) previous_pack: Option<String>,
     max_message_bytes: usize,
-    is_detailed: bool,
+    pub(super) is_detailed: bool,
     memo: Memo,
-    outcome: Outcome,
+    pub(super) outcome: Outcome,
     /// The last reply's judgement, kept for its buffers.
     spare_reply: Option<Reply>,
 }
@@ -137,7 +137,7 @@ impl Conversation {
         memory::remember(program, &mut evaluator, message, &mut self.ledger, outcome)
     }
 
-    fn check_size(&self, message: &Message) -> Result<(), RunError> {
+    pub(super) fn check_size(&self, message: &Message) -> Result<(), RunError> {
         let calls = message.calls.iter().flat_map(|call| [Some(&call.input), call.output.as_ref()]);
         let summaries = message.candidates.iter().map(|candidate| &candidate.summary);
         let texts = calls.flatten().chain(summaries).chain([&message.content]);

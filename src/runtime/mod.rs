@@ -19,8 +19,12 @@ mod pack;
 mod reply;
 mod saved;
 mod signals;
+mod stream;
 
 pub use conversation::Conversation;
 pub use error::RunError;
 pub use outcome::{Delta, Evidence, Item, Outcome, Reply, Verdict};
 pub use pack::Pack;
+#[cfg(feature = "cli")]
+pub(crate) use stream::Draft;
+pub use stream::Stream;

@@ -10,6 +10,7 @@
 //! - Prefilters and caches change no answer: `tests::naive` is the definition, and has none.
 
 mod chars;
+mod cuts;
 mod document;
 mod evaluate;
 mod hits;
@@ -32,6 +33,7 @@ mod words;
 
 use std::ops::Range;
 
+pub(crate) use cuts::Cuts;
 pub(crate) use document::Document;
 pub(crate) use markdown::opens_with_block;
 pub(crate) use matcher::Matcher;

@@ -52,17 +52,17 @@ pub(super) fn split(text: &str, zone: Span, opaque: &[Span], out: &mut Vec<Span>
     flush(&mut paragraph);
 }
 
-struct Line<'a> {
+pub(super) struct Line<'a> {
     /// The bytes before `content`.
-    indent: usize,
+    pub(super) indent: usize,
     content: &'a str,
     /// Whether it continues no paragraph.
-    opens: bool,
+    pub(super) opens: bool,
     /// Whether no line continues it.
-    closes: bool,
+    pub(super) closes: bool,
 }
 
-fn read_line(line: &str) -> Line<'_> {
+pub(super) fn read_line(line: &str) -> Line<'_> {
     let mut rest =
         line.trim_start_matches(|c: char| c == '>' || c.is_whitespace() || chars::is_invisible(c));
     if is_rule(rest) {
@@ -120,7 +120,7 @@ fn is_outline_letter(word: &str) -> bool {
     }
 }
 
-fn split_paragraph(text: &str, paragraph: Span, opaque: &[Span], out: &mut Vec<Span>) {
+pub(super) fn split_paragraph(text: &str, paragraph: Span, opaque: &[Span], out: &mut Vec<Span>) {
     let text = &text[..paragraph.end as usize];
     let mut start = paragraph.start as usize;
     let mut at = start;

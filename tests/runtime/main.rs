@@ -8,6 +8,7 @@ mod properties;
 mod reconciling;
 mod replies;
 mod saving;
+mod streams;
 
 use hedgerow::{Conversation, Evidence, Item, Message, Pack, Reply};
 

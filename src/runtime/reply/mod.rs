@@ -2,8 +2,10 @@
 
 mod edit;
 mod remedy;
+mod rest;
 mod wording;
 
+pub(super) use self::rest::rest;
 pub(super) use self::wording::Wording;
 use super::error::RunError;
 use super::eval::{Evaluator, Step};
