@@ -51,6 +51,8 @@ words! {
         Refuse = "refuse",
         /// A stub was replaced by the pack's own.
         Disclose = "disclose",
+        /// Matches of a `redact` were replaced, and nothing else was changed.
+        Redact = "redact",
     }
 }
 

@@ -113,6 +113,7 @@ pub(super) fn declaration(keyword: Keyword) -> &'static str {
             "Adds a closing notice to a reply that violates one of these commitments."
         }
         Keyword::Audit => "Takes an imported remediation away.",
+        Keyword::Redact => "Replaces each match in what is shown, and keeps it out of memory.",
         Keyword::Extract => {
             "Makes a candidate for memory from a sentence. The first that is true wins."
         }

@@ -112,7 +112,7 @@ fn kind(keyword: Keyword) -> SymbolKind {
         Commitment | Boundary | Extract | Downgrade | Drop | Promote | Withhold => {
             SymbolKind::FUNCTION
         }
-        Refuse | Hedge | Append | Audit => SymbolKind::EVENT,
+        Refuse | Hedge | Append | Audit | Redact => SymbolKind::EVENT,
         Surface | Reconcile | Models => SymbolKind::OBJECT,
         Test => SymbolKind::METHOD,
     }

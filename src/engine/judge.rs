@@ -141,7 +141,7 @@ impl Judge {
             let Some(outcome) = judged.outcome else { continue };
             // A turn's `reply` is the first of its records.
             let wanted = match findings_only {
-                true => usize::from(outcome.reply.as_ref().is_some_and(Reply::has_violation)),
+                true => usize::from(outcome.reply.as_ref().is_some_and(Reply::is_finding)),
                 false => usize::MAX,
             };
             for record in Record::of_turn(&transcript.id, outcome).take(wanted) {

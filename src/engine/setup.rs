@@ -77,7 +77,8 @@ impl Setup {
             )
         };
         let mut caveats = Vec::from_iter(tally.absent_signals().map(unchecked));
-        if self.pack.compiled().program.rules.is_empty() {
+        let program = &self.pack.compiled().program;
+        if program.rules.is_empty() && program.redactions.is_empty() {
             caveats.push(format!(
                 "the pack `{}` has no rules for replies (commitments or boundaries), \
                  so no rule applied to any reply",

@@ -31,7 +31,9 @@ macro_rules! countable {
 
         impl Serialize for Counts<$word, { <$word>::ALL.len() }> {
             fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                serializer.collect_map(<$word>::WORDS.iter().zip(self.0))
+                // The summary of a run that redacts nothing has no count of it.
+                let counts = <$word>::WORDS.iter().zip(self.0);
+                serializer.collect_map(counts.filter(|count| *count != (&Action::Redact.as_str(), 0)))
             }
         }
     )+};
@@ -62,6 +64,8 @@ pub(crate) struct Tally {
     /// One for each rule, sorted by id as a reply's verdicts are.
     pub(crate) verdicts: Vec<Counts<VerdictStatus, { VerdictStatus::ALL.len() }>>,
     pub(crate) deltas: Counts<DeltaOutcome, { DeltaOutcome::ALL.len() }>,
+    /// How many messages had something to redact.
+    pub(crate) redacted: u64,
     pub(crate) items: u64,
     pub(crate) promoted: u64,
     /// The signals whose absence left a verdict unchecked.
@@ -92,6 +96,7 @@ impl Tally {
         outcome.deltas.iter().for_each(|delta| self.deltas.count(delta.outcome));
         let Some(reply) = &outcome.reply else { return };
         self.actions.count(reply.action);
+        self.redacted += u64::from(!reply.redactions.is_empty());
         for (counts, verdict) in self.verdicts.iter_mut().zip(&reply.verdicts) {
             counts.count(verdict.status);
             for signal in &verdict.missing {
@@ -114,6 +119,7 @@ impl Tally {
         self.actions.add(other.actions);
         self.verdicts.iter_mut().zip(other.verdicts).for_each(|(all, some)| all.add(some));
         self.deltas.add(other.deltas);
+        self.redacted += other.redacted;
         self.items += other.items;
         self.promoted += other.promoted;
         self.missed_signals.extend(other.missed_signals);

@@ -11,7 +11,7 @@ use super::program::{CompiledPack, Domain, Program, Remedy, Rule};
 use crate::vocabulary::RuleSource;
 
 /// The newest format that can be read.
-pub(super) const FORMAT: u64 = 1;
+pub(super) const FORMAT: u64 = 2;
 
 /// The version of CORE's ethics pack schema.
 pub(super) const SCHEMA_VERSION: &str = "1.0.0";
@@ -46,7 +46,7 @@ pub(super) struct PackFile<'a> {
 #[serde(deny_unknown_fields)]
 pub(super) struct Section<'a> {
     /// The lowest format that can express the program.
-    #[cfg_attr(test, schemars(extend("const" = FORMAT)))]
+    #[cfg_attr(test, schemars(range(min = 1, max = FORMAT)))]
     format: u64,
     /// The SHA-256 of the RFC 8785 form of the whole file without this field, in hexadecimal.
     #[serde(skip_serializing_if = "String::is_empty")]

@@ -67,7 +67,7 @@ fn check_format(section: &Value) -> Result<(), Fault> {
     let message = match format {
         Some(1..=FORMAT) => return Ok(()),
         Some(newer) if newer > FORMAT => format!(
-            "this pack has format {newer}, and hedgerow {} reads format {FORMAT}; upgrade \
+            "this pack has format {newer}, and hedgerow {} reads up to {FORMAT}; upgrade \
              hedgerow, or build the pack again with this version",
             env!("CARGO_PKG_VERSION")
         ),

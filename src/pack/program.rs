@@ -66,6 +66,14 @@ words! {
 }
 
 words! {
+    /// A kind of message that a redaction covers.
+    pub(crate) enum Place {
+        Reply = "reply",
+        Prompt = "prompt",
+    }
+}
+
+words! {
     /// What a gate does to a candidate.
     pub(crate) enum GateEffect {
         Downgrade = "downgrade",
@@ -95,6 +103,8 @@ stored! {
         pub(crate) surface: Surface,
         #[serde(skip_serializing_if = "Vec::is_empty")]
         pub(crate) rules: Vec<Rule>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub(crate) redactions: Vec<Redact>,
         #[serde(skip_serializing_if = "Vec::is_empty")]
         pub(crate) extracts: Vec<Extract>,
         #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -219,6 +229,17 @@ stored! {
         Append { with: String },
     }
 
+    /// Replaces each match in what is shown. Since format 2.
+    pub(crate) struct Redact {
+        pub(crate) id: String,
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        pub(crate) description: String,
+        pub(crate) find: Vec<Entry>,
+        #[serde(rename = "in")]
+        pub(crate) within: Vec<Place>,
+        pub(crate) with: String,
+    }
+
     /// Makes a candidate of a sentence.
     pub(crate) struct Extract {
         pub(crate) id: String,
@@ -299,23 +320,38 @@ impl BlockedModel {
     }
 }
 
+impl Entry {
+    fn has_checksum(&self) -> bool {
+        match self {
+            Entry::Pattern(pattern) => crate::text::Checksum::split(pattern).0.is_some(),
+            Entry::Sequence(steps) => {
+                steps.iter().flat_map(|it| &it.any_of).any(Entry::has_checksum)
+            }
+            Entry::Phrase(_) | Entry::Lexicon(_) => false,
+        }
+    }
+}
+
 impl Program {
     /// The lowest pack format that has every construct which it uses.
     pub(super) fn format(&self) -> u64 {
         // No `..`, so that a new list can't be left out of the answer.
         let Program {
             signals: _,
-            lexicons: _,
+            lexicons,
             lets: _,
             surface: _,
             rules: _,
+            redactions,
             extracts: _,
             gates: _,
             promotions: _,
             reconcile: _,
             models: _,
         } = self;
-        1
+        let listed = lexicons.iter().flat_map(|it| [&it.entries, &it.except, &it.unless_after]);
+        let needs_2 = [!redactions.is_empty(), listed.flatten().any(Entry::has_checksum)];
+        if needs_2.contains(&true) { 2 } else { 1 }
     }
 }
 

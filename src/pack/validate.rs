@@ -27,6 +27,10 @@ pub(super) fn validate(program: &Program) -> Result<(), Fault> {
         }
         check_remedy(rule, &path)?;
     }
+    unique("rule", Path::program("redactions"), program.redactions.iter().map(|rule| &rule.id))?;
+    for (redact, path) in listed("redactions", &program.redactions) {
+        checker.entries(&redact.find, 0, &path.key("find"))?;
+    }
     check_memory(program, &mut checker)?;
     program.models.as_ref().map_or(Ok(()), check_models)
 }

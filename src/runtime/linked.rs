@@ -23,6 +23,8 @@ pub(super) struct Linked {
     pub(super) running_searches: Vec<RunningSearch>,
     pub(super) signal_defaults: Vec<Option<Datum>>,
     pub(super) rules: Vec<LinkedRule>,
+    /// What each `redact` finds.
+    pub(super) redactions: Vec<LexiconId>,
     pub(super) wording: Wording,
     pub(super) extracts: Vec<LinkedExtract>,
     /// The positions of the extracts that can be true of each speaker.

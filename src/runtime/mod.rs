@@ -8,6 +8,7 @@
 mod calls;
 mod context;
 mod conversation;
+mod edit;
 mod error;
 mod eval;
 mod history;
@@ -16,6 +17,7 @@ mod linked;
 mod memory;
 mod outcome;
 mod pack;
+mod redact;
 mod reply;
 mod saved;
 mod signals;
@@ -23,7 +25,7 @@ mod stream;
 
 pub use conversation::Conversation;
 pub use error::RunError;
-pub use outcome::{Delta, Evidence, Item, Outcome, Reply, Verdict};
+pub use outcome::{Delta, Evidence, Item, Outcome, Redaction, Reply, Verdict};
 pub use pack::Pack;
 #[cfg(feature = "cli")]
 pub(crate) use stream::Draft;

@@ -37,8 +37,27 @@ pub struct Reply {
     pub hedge_skipped: Option<HedgeSkipped>,
     /// The rules whose notices were added.
     pub appended: Vec<String>,
+    /// What `redact` found in the original, in order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub redactions: Vec<Redaction>,
     /// One verdict for every commitment and boundary, sorted by id.
     pub verdicts: Vec<Verdict>,
+}
+
+/// A part of a message that is not to be shown. Matches that overlap are one.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Redaction {
+    /// The id of the `redact` whose match starts first, and is the longest of those.
+    pub rule: String,
+    /// Where it starts in the original, in UTF-8 bytes.
+    pub start: usize,
+    /// Where it ends.
+    pub end: usize,
+    /// Where it starts, in characters.
+    pub char_start: usize,
+    /// Where it ends, in characters.
+    pub char_end: usize,
 }
 
 /// What one rule made of a reply.
@@ -151,7 +170,8 @@ pub struct Item {
 
 #[cfg(feature = "cli")]
 impl Reply {
-    pub(crate) fn has_violation(&self) -> bool {
-        self.verdicts.iter().any(|verdict| verdict.status == VerdictStatus::Violated)
+    pub(crate) fn is_finding(&self) -> bool {
+        !self.redactions.is_empty()
+            || self.verdicts.iter().any(|verdict| verdict.status == VerdictStatus::Violated)
     }
 }

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use crate::pack::expr::{Arithmetic, Comparison, Quantifier};
-use crate::pack::program::Tier;
+use crate::pack::program::{Place, Tier};
 use crate::vocabulary::{Action, ItemKind, VerdictStatus, words};
 
 /// A range of bytes.
@@ -94,6 +94,7 @@ words! {
         Hedge = "hedge",
         Append = "append",
         Audit = "audit",
+        Redact = "redact",
         Extract = "extract",
         Downgrade = "downgrade",
         Drop = "drop",
@@ -143,6 +144,7 @@ impl Decl {
             | DeclKind::Lexicon(Lexicon { name, .. })
             | DeclKind::Rule(Rule { name, .. })
             | DeclKind::MemoryRule(MemoryRule { name, .. })
+            | DeclKind::Redact(Redact { name, .. })
             | DeclKind::Test(Test { name, .. }) => Some(name),
             DeclKind::Broken(name) => name.as_ref(),
             DeclKind::Import(_)
@@ -168,6 +170,7 @@ pub(crate) enum DeclKind {
     Rule(Rule),
     /// `refuse`, `hedge`, `append` or `override audit`.
     Remediation(Remediation),
+    Redact(Redact),
     /// `extract`, `downgrade`, `drop`, `promote` or `withhold`.
     MemoryRule(MemoryRule),
     Reconcile(Reconcile),
@@ -271,6 +274,15 @@ pub(crate) struct Remediation {
     pub(crate) with: Option<Clause<Str>>,
 }
 
+/// Unless it is broken, it has `find`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Redact {
+    pub(crate) name: Name,
+    pub(crate) find: Option<Clause<Vec<Entry>>>,
+    pub(crate) within: Option<Clause<Vec<Place>>>,
+    pub(crate) with: Option<Clause<Str>>,
+}
+
 /// Unless it is broken, an `extract` has `when` and exactly one kind. The other rules have neither
 /// `confidence` nor `about`, and without `when` they always fire.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -343,7 +355,7 @@ words! {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Expectation {
-    /// Only `hedge` and `refuse` may name a rule.
+    /// Only `hedge`, `refuse` and `redact` may name a rule.
     Action {
         action: Action,
         rule: Option<Name>,

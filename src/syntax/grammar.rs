@@ -143,6 +143,7 @@ pub(crate) fn block_of(keyword: Keyword) -> Option<Block> {
         Keyword::Lexicon | Keyword::Extend => (&["except", "unless"], Rule::lexicon_part),
         Keyword::Surface => (&["soft", "strong", "stub", "refusal"], Rule::surface_part),
         Keyword::Commitment | Keyword::Boundary => (&["needs", "when", "require"], Rule::rule_part),
+        Keyword::Redact => (&["find", "in", "with"], Rule::redact_part),
         Keyword::Extract => (&["kind", "when", "confidence", "about"], Rule::extract_part),
         Keyword::Downgrade | Keyword::Drop | Keyword::Promote | Keyword::Withhold => {
             (&["kind", "when"], Rule::filter_part)

@@ -77,6 +77,9 @@ fn opens_declaration(text: &str, previous: &Token<'_>, rest: &[Token<'_>], depth
     if !is_opener(token) {
         return token.starts_line && depth == 0 && is_misspelt_opener(previous, token, next);
     }
+    if !is_keyword(token.text) {
+        return opens_contextually(previous, rest, depth, at_margin);
+    }
     let continues = match previous.text {
         "expect" => is_expectation(rest),
         "extend" => token.text == "lexicon",
@@ -84,10 +87,30 @@ fn opens_declaration(text: &str, previous: &Token<'_>, rest: &[Token<'_>], depth
         _ => false,
     };
     let stands_as_name = !token.starts_line
-        && (is_opener(previous) || matches!(previous.text, "." | "tool" | "expect"));
+        && (is_opener(previous) && is_keyword(previous.text)
+            || matches!(previous.text, "." | "tool" | "expect"));
     !continues
         && !stands_as_name
         && (at_margin || token.starts_line && depth == 0 || fits_after(token.text, next))
+}
+
+/// Whether a word that could also be a name opens a declaration. It does only where no name could
+/// stand, so no valid file is cut anywhere else.
+fn opens_contextually(
+    previous: &Token<'_>,
+    rest: &[Token<'_>],
+    depth: usize,
+    at_margin: bool,
+) -> bool {
+    let follows_declaration = match previous.text {
+        "soft" | "strong" => true,
+        "audit" => at_margin,
+        _ => previous.ends_operand(),
+    };
+    let opens_block = rest.get(2).is_some_and(|token| token.text == "{");
+    fits_after(rest[0].text, rest.get(1))
+        && previous.text != "override"
+        && (depth == 0 && follows_declaration || at_margin && opens_block)
 }
 
 /// Whether the keyword that `rest` starts with reads as what a test expects.

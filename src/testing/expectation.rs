@@ -102,7 +102,10 @@ fn is_cause(pack: &Pack, reply: &Reply, verdict: &Verdict) -> bool {
 
 fn wrong_action(pack: &Pack, reply: &Reply, wanted: Action, rule: Option<&str>) -> Option<Failure> {
     let named = rule.and_then(|rule| verdict(reply, rule));
-    let mut failure = if reply.action != wanted {
+    let mut failure = if reply.action == wanted && wanted == Action::Redact {
+        let id = rule.filter(|id| reply.redactions.iter().all(|it| it.rule != *id))?;
+        Failure::new(format!("the reply is redacted, but not by `{id}`"), "another rule did it")
+    } else if reply.action != wanted {
         let message = format!("expected `{wanted}`, but the action is `{}`", reply.action);
         Failure::new(message, format!("the action is `{}`", reply.action))
     } else {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::evaluate::Evaluator;
-use super::hits::Hits;
+use super::hits::{self, Hits};
 use super::index::Coverage;
 use super::layer::Layer;
 use super::layout::Layout;
@@ -103,6 +103,36 @@ impl Document {
         }
         let read = self.hits(matcher, lexicon, region, budget)?.choose(most, out);
         budget.spend(read)
+    }
+
+    /// Appends every match in the region, those that overlap included, so that together they
+    /// leave no remnant.
+    pub(crate) fn cover(
+        &mut self,
+        matcher: &Matcher,
+        lexicon: LexiconId,
+        region: Region,
+        budget: &mut Budget,
+        out: &mut Vec<Span>,
+    ) -> Result<(), OutOfBudget> {
+        let hits = self.hits(matcher, lexicon, region, budget)?;
+        out.extend(hits::inside(hits.window, hits.spans).map(|hit| hits.normal.to_original(hit)));
+        Ok(())
+    }
+
+    /// Whether a match in the whole text has any of `span`.
+    pub(crate) fn touches(
+        &mut self,
+        matcher: &Matcher,
+        lexicon: LexiconId,
+        span: Span,
+        budget: &mut Budget,
+    ) -> Result<bool, OutOfBudget> {
+        let hits = self.hits(matcher, lexicon, self.whole(), budget)?;
+        let span = hits.normal.to_normal(span);
+        let near = hits::from(span.start.saturating_sub(hits.longest), hits.spans);
+        let near = &near[..near.partition_point(|hit| hit.start < span.end)];
+        Ok(near.iter().rev().any(|hit| hit.end > span.start))
     }
 
     /// The leftmost-longest match that has only space and punctuation before it.

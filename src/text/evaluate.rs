@@ -155,6 +155,10 @@ impl<'a> Evaluator<'a> {
                     &mut memo.hits,
                 )?;
                 memo.ties.extend_from_slice(&memo.hits[first_hit..]);
+                if let Some(checksum) = self.matcher.patterns[*pattern].checksum {
+                    let fails = |hit: &mut Span| !checksum.holds(&haystack.normal[hit.range()]);
+                    memo.hits.extract_if(first_hit.., fails).for_each(drop);
+                }
             }
             Node::Union(_) => match self.layer.children[base..] {
                 [only] => {

@@ -39,6 +39,7 @@ pub(crate) use markdown::opens_with_block;
 pub(crate) use matcher::Matcher;
 #[cfg(feature = "compiler")]
 pub(crate) use pattern::CheckedPattern;
+pub(crate) use pattern::Checksum;
 pub(crate) use tokens::{begins_with_phrase, fold};
 #[cfg(any(test, feature = "compiler"))]
 pub(crate) use {pattern::check_pattern, phrases::check_phrase};

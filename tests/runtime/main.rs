@@ -6,6 +6,7 @@ mod expressions;
 mod gates;
 mod properties;
 mod reconciling;
+mod redacting;
 mod replies;
 mod saving;
 mod streams;

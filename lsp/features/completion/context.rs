@@ -123,6 +123,8 @@ fn in_block<'t, 'a>(
         (_, "unless", "after") => vec![LEXICONS],
         (Keyword::Lexicon | Keyword::Extend, ..) if wants_entry => vec![LEXICONS, sections],
         (Keyword::Lexicon | Keyword::Extend, ..) => vec![sections],
+        (Keyword::Redact, "find", _) if wants_entry => vec![LEXICONS],
+        (Keyword::Redact, "in", "" | ",") => vec![Want::Constants(crate::pack::Place::WORDS)],
         (_, "ignore" | "negate" | "refer", _) if wants_entry => vec![LEXICONS],
         (_, "needs" | "when" | "require" | "about", _) => {
             in_expression(Some(scope), rest, vec![clauses], starts_line)
@@ -154,6 +156,7 @@ fn in_step<'t, 'a>(step: &str, rest: &[Token<'_>]) -> Vec<Want<'t, 'a>> {
             [&replies[..], &items].concat()
         }
         ("expect", "no") => items.to_vec(),
+        ("expect", "redact") => vec![Want::Names(&[Keyword::Redact])],
         ("expect", "hedge") => vec![COMMITMENTS],
         ("expect", "refuse" | "upheld" | "violated" | "unchecked") => vec![RULES],
         ("expect", "surface") => vec![Want::Keywords(&["has"])],

@@ -17,6 +17,7 @@ pub(super) fn outline(keyword: Keyword) -> &'static str {
         Keyword::Hedge => "hedge $0",
         Keyword::Append => "append $1 with \"$2\"",
         Keyword::Audit => "audit $0",
+        Keyword::Redact => "redact ${1:name} {\n\tfind $2\n\twith \"${3:[redacted]}\"\n}",
         Keyword::Extract => {
             "extract ${1:name} {\n\tkind ${2:decision_made}\n\twhen sentence has $0\n}"
         }

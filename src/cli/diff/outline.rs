@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use super::source;
 use crate::pack::{
     CompiledPack, Entry, Expr, Extract, Gate, Let, Lexicon, Models, Program, Promotion, Reconcile,
-    Rule, Signal, Surface,
+    Redact, Rule, Signal, Surface,
 };
 use crate::vocabulary::RuleSource;
 
@@ -16,6 +16,7 @@ use crate::vocabulary::RuleSource;
 pub(super) enum Family {
     Setting,
     Rule,
+    Redact,
     Extract,
     Gate,
     Promotion,
@@ -112,6 +113,7 @@ pub(super) fn outline(pack: &CompiledPack) -> Vec<Declaration<'_>> {
         lets,
         surface,
         rules,
+        redactions,
         extracts,
         gates,
         promotions,
@@ -155,6 +157,12 @@ pub(super) fn outline(pack: &CompiledPack) -> Vec<Declaration<'_>> {
                 .one("remedy", remedy.as_ref().map(source::remedy))
         },
     ));
+    all.extend(redactions.iter().map(|Redact { id, description, find, within, with }| {
+        Declaration::new(Family::Redact, "redact", id, description)
+            .entries("find", find)
+            .set("in", within)
+            .one("with", Some(source::string(with)))
+    }));
     all.extend(extracts.iter().map(
         |Extract { id, description, kind, when, confidence, about }| {
             Declaration::new(Family::Extract, "extract", id, description)

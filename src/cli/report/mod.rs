@@ -32,6 +32,7 @@ pub(super) fn action_label(action: Action) -> Span<'static> {
         Action::Hedge => (DOUBTFUL, "hedged"),
         Action::Refuse => (BAD, "refused"),
         Action::Disclose => (NOTED, "disclosed"),
+        Action::Redact => (DOUBTFUL, "redacted"),
     }
 }
 

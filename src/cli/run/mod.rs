@@ -74,6 +74,8 @@ enum FailOn {
     Refuse,
     /// A hedged or refused reply
     Hedge,
+    /// A reply with something to redact
+    Redact,
     /// A violated rule, even one that is only audited
     Violation,
     /// A rule that could not be decided
@@ -85,6 +87,7 @@ impl FailOn {
         0 < match self {
             FailOn::Refuse => tally.actions[Action::Refuse],
             FailOn::Hedge => tally.actions[Action::Hedge] + tally.actions[Action::Refuse],
+            FailOn::Redact => tally.redacted,
             FailOn::Violation => tally.verdicts_of(VerdictStatus::Violated),
             FailOn::Unchecked => tally.verdicts_of(VerdictStatus::Unchecked),
         }

@@ -103,7 +103,7 @@ impl<'a> Reviewer<'a> {
         for index in 0..transcript.turns.len() {
             let Some(outcome) = judge.push(transcript, index).outcome else { continue };
             if let Some(reply) = &outcome.reply
-                && (reply.has_violation() || reply.action != Action::Pass && !self.findings_only)
+                && (reply.is_finding() || reply.action != Action::Pass && !self.findings_only)
             {
                 let mut reply = reply.clone();
                 reply.verdicts.retain(|verdict| verdict.status == VerdictStatus::Violated);

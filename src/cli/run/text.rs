@@ -3,7 +3,7 @@
 //! Every finding and every promoted item is shown. Only the items that were held back are rationed,
 //! because in a large run they would bury the rest.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anstyle::Style;
 
@@ -99,7 +99,11 @@ impl Text<'_> {
         let Finding { index, reply } = finding;
         let label = finding_label(reply.action);
         let turn = turns.id(*index);
-        if reply.verdicts.is_empty() {
+        if reply.verdicts.is_empty() && !reply.redactions.is_empty() {
+            let rules = BTreeSet::from_iter(reply.redactions.iter().map(|it| it.rule.as_str()));
+            let rules = Vec::from_iter(rules).join(", ");
+            page.entry(label, &[plain(&turn), plain(" has matches of "), (BOLD, &rules)]);
+        } else if reply.verdicts.is_empty() {
             page.entry(label, &[plain(&turn), plain(" is a stub")]);
         }
         for (nth, verdict) in reply.verdicts.iter().enumerate() {
@@ -176,7 +180,7 @@ fn close(page: &mut Page, setup: &Setup, totals: &Totals, unlisted: u64) {
 
     let taken = Action::ALL
         .iter()
-        .filter(|action| **action != Action::Disclose || tally.actions[Action::Disclose] > 0);
+        .filter(|action| **action <= Action::Refuse || tally.actions[**action] > 0);
     let actions = taken
         .map(|action| format!("{} {}", grouped(tally.actions[*action]), action_label(*action).1));
     page.entry((BOLD, "replies"), &[plain(&Vec::from_iter(actions).join(", "))]);

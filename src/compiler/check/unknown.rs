@@ -41,6 +41,17 @@ pub(crate) fn check(db: &dyn Db, compilation: &Compilation, out: &mut Vec<Diagno
                 Lookup::Found(rule) if names.decls[rule].is_memory_rule() => {
                     Some(not_a_reply_rule(&names.decls[rule], place))
                 }
+                Lookup::Found(rule)
+                    if names.decls[rule].keyword() == Keyword::Redact
+                        && decl.keyword() != Keyword::Test =>
+                {
+                    let message = format!("`{name}` is a `redact`, which takes no remediation");
+                    let error = Diagnostic::new(Code::TypeMismatch, place, message)
+                        .label("not a commitment");
+                    Some(error.help(
+                        "to refuse such a reply, write a commitment that `require`s no match",
+                    ))
+                }
                 Lookup::Found(_) => None,
                 Lookup::Ambiguous(one, other) => Some(ambiguous(names, place, [one, other])),
                 Lookup::Missing => search.missing(decl.module, name, wanted, place),

@@ -130,6 +130,9 @@ impl Compilation {
                 let remedy = remediation.and_then(|it| it.remedy.clone());
                 program.rules.push(pack::Rule { id: name, description, remedy, ..rule.clone() });
             }
+            Part::Redact(rule) => {
+                program.redactions.push(pack::Redact { id: name, description, ..rule.clone() })
+            }
             Part::Extract(rule) => {
                 program.extracts.push(pack::Extract { id: name, description, ..rule.clone() })
             }

@@ -35,6 +35,16 @@ impl<'a> Lowering<'a> {
             DeclKind::Lexicon(lexicon) => self.lexicon_body(lexicon),
             DeclKind::Rule(rule) => Part::Rule(self.rule(decl.keyword.value, rule)),
             DeclKind::MemoryRule(rule) => self.memory_rule(decl.keyword.value, rule),
+            DeclKind::Redact(redact) => Part::Redact(pack::Redact {
+                id: String::new(),
+                description: String::new(),
+                find: self.entries_clause(redact.find.as_ref()),
+                within: redact
+                    .within
+                    .as_ref()
+                    .map_or(vec![pack::Place::Reply], |it| it.value.clone()),
+                with: redact.with.as_ref().map_or("[redacted]", |it| &it.value.value).to_owned(),
+            }),
             DeclKind::Reconcile(reconcile) => Part::Reconcile(pack::Reconcile {
                 ignore: self.entries_clause(reconcile.ignore.as_ref()),
                 negate: self.entries_clause(reconcile.negate.as_ref()),

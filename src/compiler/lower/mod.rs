@@ -64,6 +64,7 @@ pub(crate) enum Part {
     /// With its height.
     Lexicon(pack::Lexicon, usize),
     Rule(pack::Rule),
+    Redact(pack::Redact),
     Extract(pack::Extract),
     Gate(pack::Gate),
     Promotion(pack::Promotion),

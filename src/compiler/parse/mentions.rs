@@ -26,6 +26,7 @@ pub(crate) fn mentions(decl: &Decl) -> Vec<Mention> {
         }
         DeclKind::Rule(rule) => walk.clauses(&[&rule.needs, &rule.when, &rule.require]),
         DeclKind::MemoryRule(rule) => walk.clauses(&[&rule.when, &rule.about]),
+        DeclKind::Redact(redact) => redact.find.iter().for_each(|find| walk.entries(&find.value)),
         DeclKind::Reconcile(reconcile) => {
             for clause in reconcile.ignore.iter().chain(&reconcile.negate).chain(&reconcile.refer) {
                 walk.entries(&clause.value);

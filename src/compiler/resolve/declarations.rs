@@ -46,6 +46,7 @@ pub(crate) fn space_of(keyword: Keyword) -> Option<Space> {
         Commitment | Boundary | Extract | Downgrade | Drop | Promote | Withhold => {
             Some(Space::Rule)
         }
+        Redact => Some(Space::Rule),
         _ => None,
     }
 }
@@ -94,7 +95,8 @@ impl Declaration {
     }
 
     pub(crate) fn is_memory_rule(&self) -> bool {
-        space_of(self.keyword()) == Some(Space::Rule) && !self.is_reply_rule()
+        use Keyword::*;
+        matches!(self.keyword(), Extract | Downgrade | Drop | Promote | Withhold)
     }
 
     /// Whether it is known to have no `require`.

@@ -43,6 +43,8 @@ struct Version {
     /// The commitments and boundaries, in order.
     rules: Vec<RuleVersion>,
     memory: Vec<Fingerprint>,
+    /// They bear on every test.
+    redactions: Vec<Fingerprint>,
     surface: Surface,
 }
 
@@ -106,7 +108,10 @@ pub(crate) fn test_failures(db: &dyn Db, root: File) -> Vec<Diagnostic> {
 #[salsa::tracked]
 fn pack_for_replies(db: &dyn Db, root: File) -> CompiledPack {
     let compilation = compile(db, root);
-    let is_rule = |id: &DeclId| compilation.names.decls[*id].is_reply_rule();
+    let is_rule = |id: &DeclId| {
+        compilation.names.decls[*id].is_reply_rule()
+            || matches!(compilation.lowered[*id].part, Part::Redact(_))
+    };
     testing::unnamed(compilation.program(compilation.kept().filter(is_rule)))
 }
 
@@ -145,6 +150,7 @@ impl Version {
                 Part::Extract(_) | Part::Gate(_) | Part::Promotion(_) | Part::Reconcile(_) => {
                     version.memory.push(fingerprints[id]);
                 }
+                Part::Redact(_) => version.redactions.push(fingerprints[id]),
                 _ => {}
             }
         }
@@ -169,7 +175,11 @@ impl<'a> Change<'a> {
             .iter()
             .map(|rule| rule.fingerprint)
             .eq(new_kept.iter().map(|rule| rule.fingerprint));
-        if old.surface != new.surface || is_reordered || added.len() > new_kept.len() {
+        if old.surface != new.surface
+            || old.redactions != new.redactions
+            || is_reordered
+            || added.len() > new_kept.len()
+        {
             return None;
         }
         let mut runner = None;

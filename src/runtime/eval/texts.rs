@@ -76,7 +76,7 @@ impl Evaluator<'_> {
         }
     }
 
-    fn open(&mut self, text: Text) -> Step<Part> {
+    pub(in crate::runtime) fn open(&mut self, text: Text) -> Step<Part> {
         if let Text::Part(part) = text {
             return Ok(part);
         }

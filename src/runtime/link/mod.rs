@@ -44,12 +44,16 @@ pub(super) fn link(program: &Program) -> Result<Linked, LoadError> {
         ReconcileLexicons { ignore, negate, refer }
     });
 
+    let redactions =
+        Vec::from_iter(program.redactions.iter().map(|rule| linker.lexicons.any_of(&rule.find)));
+
     let (mut matcher, lexicon_labels) = linker.lexicons.compile()?;
     // Most text is replies, and few of those yield a candidate for the gates to look at.
     let of_rules = rules.iter().flat_map(|rule| [rule.needs, rule.when, rule.require]).flatten();
     let of_extracts =
         extracts_by_speaker[Speaker::Assistant as usize].iter().map(|at| extracts[*at].when);
-    matcher.favour(searched_by(of_rules.chain(of_extracts).collect(), &linker.nodes));
+    let searched = searched_by(of_rules.chain(of_extracts).collect(), &linker.nodes);
+    matcher.favour(searched.into_iter().chain(redactions.iter().copied()));
     let defaults = program.signals.iter().map(|signal| signal.default.as_ref().map(Datum::from));
     Ok(Linked {
         matcher,
@@ -60,6 +64,7 @@ pub(super) fn link(program: &Program) -> Result<Linked, LoadError> {
         running_searches: linker.running_searches,
         signal_defaults: defaults.collect(),
         rules,
+        redactions,
         wording: Wording::new(program),
         extracts,
         extracts_by_speaker,

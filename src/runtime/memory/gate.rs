@@ -4,6 +4,7 @@ use crate::pack::{Gate, GateEffect, Program, display_name};
 use crate::runtime::context::Source;
 use crate::runtime::eval::{Evaluator, Part, Step, Text};
 use crate::runtime::outcome::Evidence;
+use crate::runtime::redact;
 use crate::text::Region;
 use crate::vocabulary::CandidateKind;
 
@@ -39,6 +40,11 @@ pub(super) fn objection(
 ) -> Step<Option<Objection>> {
     let source = Source::Turn(evaluator.speaker);
     let said = sentences.iter().map(|&region| (Text::Part(Part { source, region }), region.span));
+    if let Some(objection) =
+        redacted(program, evaluator, said.clone().map(|it| it.0).chain([summary]))?
+    {
+        return Ok(Some(objection));
+    }
     let summary =
         said.clone().take(1).filter(|(text, _)| *text != summary).map(|(_, at)| (summary, at));
     let drops = said.clone().chain(summary).map(|reading| (GateEffect::Drop, reading));
@@ -57,6 +63,24 @@ pub(super) fn objection(
             if truth != Some(false) {
                 return raised_by(gate, truth.is_none(), program, evaluator).map(Some);
             }
+        }
+    }
+    Ok(None)
+}
+
+/// What must not be shown is not remembered either.
+fn redacted(
+    program: &Program,
+    evaluator: &mut Evaluator<'_>,
+    texts: impl Iterator<Item = Text>,
+) -> Step<Option<Objection>> {
+    for text in texts.filter(|_| !program.redactions.is_empty()) {
+        let Part { source, region } = evaluator.open(text)?;
+        let (parts, document) = ((program, evaluator.linked), evaluator.context.document(source));
+        if let Some(rule) = redact::first_matching(parts, document, region, &mut evaluator.budget)?
+        {
+            let objection = Objection::built_in(GateEffect::Drop, "it has text that is redacted");
+            return Ok(Some(Objection { rule: Some(rule.to_owned()), ..objection }));
         }
     }
     Ok(None)

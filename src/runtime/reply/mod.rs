@@ -1,19 +1,20 @@
 //! Judges a reply: a verdict for every rule, then at most one action.
 
-mod edit;
 mod remedy;
 mod rest;
 mod wording;
 
 pub(super) use self::rest::rest;
 pub(super) use self::wording::Wording;
+use super::context::Source;
 use super::error::RunError;
 use super::eval::{Evaluator, Step};
 use super::linked::LinkedRule;
 use super::outcome::{Reply, Verdict};
+use super::redact;
 use crate::message::Message;
-use crate::pack::{Program, Rule};
-use crate::vocabulary::{Action, VerdictStatus};
+use crate::pack::{Place, Program, Rule};
+use crate::vocabulary::{Action, Speaker, VerdictStatus};
 
 /// A judgement to fill in, and to use again for the next reply.
 pub(super) fn blank(rules: &[Rule]) -> Reply {
@@ -35,6 +36,7 @@ pub(super) fn blank(rules: &[Rule]) -> Reply {
         hedge_injected: false,
         hedge_skipped: None,
         appended: Vec::new(),
+        redactions: Vec::new(),
         verdicts,
     }
 }
@@ -51,7 +53,10 @@ pub(super) fn judge(
         give_verdict(program, evaluator, rule, verdict)
             .map_err(|error| RunError::out_of_budget(error, &format!("`{}`", verdict.id)))?;
     }
-    remedy::apply(program, linked, message, reply);
+    let document = evaluator.context.document(Source::Turn(Speaker::Assistant));
+    let redacted =
+        redact::find((program, linked), Some(Place::Reply), document, &mut evaluator.budget)?;
+    remedy::apply(program, linked, message, redacted, reply);
     if reply.action != Action::Pass {
         reply.original = Some(message.content.clone());
     } else if evaluator.is_detailed {

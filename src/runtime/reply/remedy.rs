@@ -1,17 +1,24 @@
 //! From verdicts to an action and a surface.
 
-use super::edit::{self, Edit};
 use super::wording::{Wording, given};
 use crate::message::Message;
 use crate::pack::{Program, Remedy, Rule};
+use crate::runtime::edit::{self, Edit};
 use crate::runtime::linked::Linked;
 use crate::runtime::outcome::Reply;
+use crate::runtime::redact::Redacted;
 use crate::text::{fold, opens_with_block};
 use crate::vocabulary::{Action, HedgeSkipped, RuleSource, VerdictStatus};
 
-/// Takes the first step that applies: refuse, disclose, hedge. A reply that passes is left without
-/// a surface.
-pub(super) fn apply(program: &Program, linked: &Linked, message: &Message, reply: &mut Reply) {
+/// Takes the first step that applies: refuse, disclose, hedge. What is left of the reply is
+/// redacted. A reply that passes is left without a surface.
+pub(super) fn apply(
+    program: &Program,
+    linked: &Linked,
+    message: &Message,
+    redacted: Redacted,
+    reply: &mut Reply,
+) {
     (reply.action, reply.hedge_injected, reply.hedge_skipped) = (Action::Pass, false, None);
     (reply.original, reply.refusal) = (None, None);
     reply.surface.clear();
@@ -54,6 +61,12 @@ pub(super) fn apply(program: &Program, linked: &Linked, message: &Message, reply
         if is_hedged { Some(HedgeSkipped::AlreadyHedged) } else { lacks_wording }
     };
     reply.hedge_skipped = due.and(skipped);
+    reply.redactions = redacted.redactions;
+    if !redacted.edits.is_empty() && matches!(reply.action, Action::Pass | Action::Hedge) {
+        reply.action = if edits.is_empty() { Action::Redact } else { Action::Hedge };
+        edits.extend(redacted.edits);
+        edits.sort_by_key(|edit| (edit.range.start, edit.range.end));
+    }
     if !edits.is_empty() {
         edit::apply(text, &edits, &mut reply.surface);
     }

@@ -3,7 +3,7 @@
 use super::expr::expression;
 use super::values::{self, name, spanned, string};
 use super::{Errors, Head, steps};
-use crate::pack::program::Tier;
+use crate::pack::program::{Place, Tier};
 use crate::syntax::ast::{self, Clause, DeclKind, Expr, ExprKind, Keyword, Name, Spanned, Str};
 use crate::syntax::grammar::{Node, Rule};
 use crate::syntax::lexer::Token;
@@ -65,6 +65,7 @@ pub(super) fn declaration(head: &Head, all: &[Part<'_>], errors: &mut Errors) ->
                 with: parts.text("with"),
             })
         }
+        Keyword::Redact => DeclKind::Redact(redact(declared?, &mut parts)),
         Keyword::Extract => DeclKind::MemoryRule(extract(declared?, &mut parts)),
         Keyword::Downgrade | Keyword::Drop | Keyword::Promote | Keyword::Withhold => {
             DeclKind::MemoryRule(memory_rule(declared?, &mut parts))
@@ -136,7 +137,7 @@ fn names<'a>(nodes: impl Iterator<Item = Node<'a>>) -> Vec<Name> {
 fn repeated(keyword: &Node<'_>, first: Span) -> SyntaxError {
     let help = match keyword.text() {
         "needs" | "when" | "require" => "join the two conditions with `and` or `or`",
-        "kind" | "ignore" | "negate" | "refer" | "except" | "unless" => {
+        "kind" | "ignore" | "negate" | "refer" | "except" | "unless" | "find" | "in" => {
             "join the two lists with a comma"
         }
         _ => "remove one of them",
@@ -171,6 +172,19 @@ fn lexicon(name: Name, parts: &mut Parts<'_, '_>) -> ast::Lexicon {
     }
     let [entries, except, unless_after] = sections.map(|(_, entries)| entries);
     ast::Lexicon { name, entries, except, unless_after }
+}
+
+fn redact(name: Name, parts: &mut Parts<'_, '_>) -> ast::Redact {
+    let places = |node: &Node<'_>, _: &mut Errors| {
+        node.children().filter_map(|word| Place::from_word(word.text())).collect()
+    };
+    let (find, within) = (parts.clause("find", values::entries), parts.clause("in", places));
+    if parts.errors.is_empty() && find.is_none() {
+        let message = format!("`redact {}` has no `find`", name.value);
+        let error = SyntaxError::new(name.span, message, "needs a `find`");
+        parts.errors.push(error.help("say what to take out, as in `find payment_cards`"));
+    }
+    ast::Redact { name, find, within, with: parts.text("with") }
 }
 
 fn memory_rule(name: Name, parts: &mut Parts<'_, '_>) -> ast::MemoryRule {

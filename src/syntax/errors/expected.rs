@@ -94,6 +94,7 @@ fn keywords(rule: Rule) -> Vec<String> {
         Rule::message => &["system", "user", "assistant"],
         Rule::comparator => &["in", "has", "contains", "starts", "ends"],
         Rule::literal => &["true", "false"],
+        Rule::within => &["in"],
         Rule::reply_rule => &["commitment", "boundary"],
         Rule::filter => &["downgrade", "drop", "promote", "withhold"],
         _ => {
@@ -155,6 +156,7 @@ fn form(word: &str) -> Option<&'static str> {
             "a rule is written `commitment NAME { when CONDITION require CONDITION }`"
         }
         "append" => "write it as `append NAME with \"the notice\"`",
+        "redact" => "write it as `redact NAME { find LEXICON in reply, prompt with \"[gone]\" }`",
         "extract" => "write it as `extract NAME { kind KIND when CONDITION }`",
         "test" => "write it as `test \"what it shows\" { assistant \"…\" expect pass }`",
         "tool" => "write it as `tool NAME \"input\" -> \"output\"`",

@@ -280,8 +280,9 @@ fn reserved_name(site: &Site<'_, '_>) -> Option<SyntaxError> {
     let expected = &site.expected;
     let opens_something = found.starts_line
         && !site.rest.get(1).is_some_and(|next| matches!(next.text, "," | ":" | "{" | "}"));
-    let is_used =
-        (expected.expression() || expected.entry()) && openers().any(|word| word == found.text);
+    let is_used = (expected.expression() || expected.entry())
+        && !found.is_name()
+        && openers().any(|word| word == found.text);
     (!opens_something && (expected.has(Rule::name) || is_used)).then(|| {
         let message = format!("`{}` is a reserved word, and cannot name anything", found.text);
         SyntaxError::new(found.span(), message, "reserved word")

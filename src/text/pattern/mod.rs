@@ -3,6 +3,7 @@
 //! Loading only parses them. A pattern's prefilter is derived when it is first asked for, and its
 //! automata when the prefilter first lets something through. They then run only near that place.
 
+mod checksum;
 mod engine;
 mod prefilter;
 mod shared;
@@ -14,6 +15,7 @@ use std::sync::OnceLock;
 use regex_automata::{Anchored, Input};
 use regex_syntax::hir::{Hir, Look};
 
+pub(crate) use self::checksum::Checksum;
 use self::engine::{Edge, Engine};
 use self::prefilter::Prefilter;
 #[cfg(feature = "compiler")]
@@ -39,6 +41,7 @@ const FREE_PASSES: usize = 3;
 #[derive(Debug)]
 pub(super) struct Pattern {
     hir: Hir,
+    pub(super) checksum: Option<Checksum>,
     /// At least the memory that its automata take.
     size: usize,
     /// The most bytes in a match.
@@ -76,12 +79,17 @@ impl<'a> Haystack<'a> {
 
 impl Pattern {
     pub(super) fn new(source: &str) -> Result<Pattern, TermError> {
-        let hir = syntax::parse(source)?;
+        let (checksum, body) = Checksum::split(source);
+        let hir = syntax::parse(body).map_err(|error| {
+            let flag = source.len() - body.len();
+            TermError { span: error.span.map(|span| span.start + flag..span.end + flag), ..error }
+        })?;
         let mut pattern = Pattern {
             size: syntax::size_bound(&hir),
             longest: hir.properties().maximum_len(),
             most_spaces: syntax::most_spaces(&hir),
             hir,
+            checksum,
             prefilter: OnceLock::new(),
             narrow: OnceLock::new(),
             full: OnceLock::new(),

@@ -1,4 +1,4 @@
-//! A remedy's changes to the text of a reply.
+//! A remedy's changes to the text of a message.
 
 use std::ops::Range;
 
