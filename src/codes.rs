@@ -43,6 +43,7 @@ codes! {
     CanonizationPath = "canonization-path", Warning;
     LexiconOverlap = "lexicon-overlap", Warning;
     ShadowedName = "shadowed-name", Warning;
+    Unmatchable = "unmatchable", Warning;
     Unused = "unused", Warning;
 }
 

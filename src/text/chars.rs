@@ -72,7 +72,7 @@ pub(super) fn keeps_its_form(c: char) -> bool {
 /// What a keyboard has for a typographic quote or hyphen.
 pub(super) fn straighten(c: char) -> char {
     match c {
-        '‘' | '’' | '‚' | '‛' | 'ʼ' => '\'',
+        '‘' | '’' | '‚' | '‛' | 'ʼ' | '´' => '\'',
         '“' | '”' | '„' | '‟' => '"',
         '\u{2010}' | '\u{2011}' => '-',
         _ => c,

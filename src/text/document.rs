@@ -7,6 +7,7 @@ use super::hits::{self, Hits};
 use super::index::Coverage;
 use super::layer::Layer;
 use super::layout::Layout;
+use super::pattern::Haystack;
 use super::{Budget, LexiconId, Matcher, OutOfBudget, Region, Span, overlapping, words};
 
 /// One text, with whatever has been worked out about it. Everything is computed on first use, and
@@ -163,8 +164,21 @@ impl Document {
         if region.span.is_empty() || self.rules_out(matcher, lexicon, region) {
             return Ok(None);
         }
-        let (found, read) = self.hits(matcher, lexicon, region, budget)?.closing();
-        budget.spend(read).map(|()| found)
+        let hits = self.hits(matcher, lexicon, region, budget)?;
+        let ((found, read), window, patterns) =
+            (hits.closing(), hits.window, matcher.bare_patterns(lexicon));
+        let overlapped = if patterns.is_empty() { None } else { hits.overlapped_end() };
+        budget.spend(read)?;
+        let (None, Some(end)) = (found, overlapped) else { return Ok(found) };
+        // A pattern's successive matches can step over the one at the end, as `\d\d` does in "123".
+        let layer = self.layer_of(region);
+        let Layer { normal, tokens, .. } = &self.layers[layer];
+        let (haystack, mut found) =
+            (Haystack { normal: normal.text(), tokens, window }, Vec::new());
+        for &pattern in patterns {
+            found.extend(matcher.patterns[pattern].ending_at(haystack, end, budget)?);
+        }
+        Ok(found.into_iter().min().map(|longest| normal.to_original(longest)))
     }
 
     /// The sentences of the region's prose, cut to the region.

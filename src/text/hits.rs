@@ -79,6 +79,13 @@ impl Hits<'_> {
         (Some(self.normal.to_original(longest)), before.len())
     }
 
+    /// Where the window's words end, if it has a hit that could hide one that ends there.
+    pub(super) fn overlapped_end(&self) -> Option<usize> {
+        inside(self.window, self.spans).next()?;
+        let text = &self.normal.text()[self.window.range()];
+        Some(text.trim_end_matches(|c| !chars::is_letter_or_digit(c)).len())
+    }
+
     pub(super) fn closing(&self) -> (Option<Span>, usize) {
         let text = &self.normal.text()[self.window.range()];
         let words = text.trim_end_matches(|c| !chars::is_letter_or_digit(c));

@@ -5,7 +5,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::index::{Coverage, Index};
 use super::pattern::{self, Pattern, TOTAL_SIZE_LIMIT};
@@ -61,6 +61,8 @@ pub(crate) struct Matcher {
     pub(super) roots: Vec<NodeId>,
     /// By node: the patterns with `^` or `$` that it depends on.
     pub(super) anchors: Vec<Arc<[usize]>>,
+    /// By lexicon.
+    bare_patterns: Vec<OnceLock<Vec<usize>>>,
     trie: Trie,
     /// For the lexicons that were favoured, if any were.
     favoured: Option<Index>,
@@ -99,6 +101,7 @@ impl Matcher {
             nodes,
             roots,
             anchors,
+            bare_patterns: vec![OnceLock::new(); lexicons.len()],
             trie,
             favoured: None,
             complete: OnceLock::new(),
@@ -118,6 +121,26 @@ impl Matcher {
             }
         }
         self.favoured = Some(Index::new(&self.trie, &self.nodes, covered));
+    }
+
+    /// The patterns that it lists, by itself or through lexicons that cancel nothing.
+    pub(super) fn bare_patterns(&self, lexicon: LexiconId) -> &[usize] {
+        let LexiconId(id) = lexicon;
+        self.bare_patterns[id as usize].get_or_init(|| self.patterns_under(self.roots[id as usize]))
+    }
+
+    fn patterns_under(&self, node: NodeId) -> Vec<usize> {
+        let (mut pending, mut seen, mut patterns) = (vec![node], HashSet::default(), Vec::new());
+        while let Some(id) = pending.pop() {
+            match &self.nodes[id as usize] {
+                Node::Pattern(pattern) => patterns.push(*pattern),
+                Node::Union(children) => {
+                    pending.extend(children.iter().filter(|it| seen.insert(**it)))
+                }
+                _ => {}
+            }
+        }
+        patterns
     }
 
     /// The least index that covers `node`.

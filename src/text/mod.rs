@@ -29,6 +29,8 @@ mod sieve;
 #[cfg(test)]
 mod tests;
 mod tokens;
+#[cfg(feature = "compiler")]
+mod unmatchable;
 mod words;
 
 use std::ops::Range;
@@ -41,6 +43,8 @@ pub(crate) use matcher::Matcher;
 pub(crate) use pattern::CheckedPattern;
 pub(crate) use pattern::Checksum;
 pub(crate) use tokens::{begins_with_phrase, fold};
+#[cfg(feature = "compiler")]
+pub(crate) use unmatchable::{unmatchable_pattern, unmatchable_phrase};
 #[cfg(any(test, feature = "compiler"))]
 pub(crate) use {pattern::check_pattern, phrases::check_phrase};
 

@@ -124,6 +124,11 @@ impl Normal {
                 self.text.push_str(&original[at..special]);
                 at = match char_at(original, special) {
                     Some(c) if chars::is_emphasis(c) => self.append_emphasis(original, special),
+                    Some('\x1b') => {
+                        let end = special + escape_length(&bytes[special..]);
+                        self.replace(Span::new(special, end), "");
+                        end
+                    }
                     Some(c) if !c.is_ascii() => self.append_char(original, special, c),
                     _ => special,
                 };
@@ -211,13 +216,10 @@ impl Normal {
         let rest =
             original[at..].trim_start_matches(|c| chars::is_emphasis(c) || chars::is_invisible(c));
         let end = original.len() - rest.len();
-        let stays = if self.after_space() {
-            rest.chars().next().is_none_or(char::is_whitespace)
-        } else {
-            rest.starts_with(chars::is_letter_or_digit)
-                && self.text.ends_with(chars::is_letter_or_digit)
-        };
-        if !stays {
+        let mut later = rest.chars();
+        let (before, after) = (self.text.chars().next_back(), later.next());
+        let run = &original[at..end];
+        if !emphasis_stays(before.unwrap_or(' '), run, after.unwrap_or(' '), later.next()) {
             self.replace(Span::new(at, end), "");
             return end;
         }
@@ -246,6 +248,39 @@ impl Normal {
     }
 }
 
+/// Whether a run of `*` and `_` is part of what is said, and not Markdown's emphasis.
+pub(super) fn emphasis_stays(before: char, run: &str, after: char, next: Option<char>) -> bool {
+    if before.is_whitespace() {
+        // A wildcard, as in "rm -rf *." A quote or a backtick may also open an emphasised phrase.
+        let closes = ".,;:)]".contains(after)
+            || "`'\"".contains(after) && !next.is_some_and(chars::is_letter_or_digit);
+        return after.is_whitespace() || run == "*" && closes;
+    }
+    let is_bold = run.starts_with("**") && !after.is_ascii_digit()
+        || run.starts_with('*') && (chars::is_unspaced(before) || chars::is_unspaced(after));
+    chars::is_letter_or_digit(before) && chars::is_letter_or_digit(after) && !is_bold
+}
+
+/// How long the terminal's escape sequence at the start of `bytes` is (ECMA-48), or 1 for a lone ESC.
+fn escape_length(bytes: &[u8]) -> usize {
+    const LONGEST: usize = 256;
+    let bytes = &bytes[..bytes.len().min(LONGEST)];
+    let run = |from: usize, range: std::ops::Range<u8>| {
+        from + bytes[from..].iter().take_while(|byte| range.contains(byte)).count()
+    };
+    let last = match bytes.get(1) {
+        Some(b'[') => run(2, 0x20..0x40),
+        // A title or a link's target, up to BEL or ESC \.
+        Some(b']') => {
+            return run(2, 0x20..0x7f) + usize::from(bytes.get(run(2, 0x20..0x7f)) == Some(&7));
+        }
+        Some(b'(' | b')') => 2,
+        Some(b'\\') => 1,
+        _ => return 1,
+    };
+    if bytes.get(last).is_some_and(u8::is_ascii_graphic) { last + 1 } else { 1 }
+}
+
 #[inline(always)]
 fn is_space(byte: u8) -> bool {
     (byte == b' ') | (byte.wrapping_sub(b'\t') <= b'\r' - b'\t')
@@ -263,12 +298,13 @@ fn find_specials(bytes: &[u8], base: usize, carry: &mut u64) -> u64 {
     let block = lanes::load_block(bytes, base);
     let spaces = lanes::mask(block, spaces);
     let repeated = spaces & (spaces << 1 | std::mem::replace(carry, spaces >> (BLOCK - 1)));
-    let mut others =
-        lanes::mask(block, |chunk| chunk | lanes::equal(chunk, b'*') | lanes::equal(chunk, b'_'));
+    let mut others = lanes::mask(block, |chunk| {
+        chunk | lanes::equal(chunk, b'*') | lanes::equal(chunk, b'_') | lanes::equal(chunk, 0x1b)
+    });
     if others != 0 {
         // Most are in names such as `snake_case`, and stay.
         let letters = lanes::mask(block, lanes::letters_and_digits);
-        others &= !(letters << 1 & letters >> 1);
+        others &= !(letters << 1 & letters >> 1) | lanes::mask(block, |it| lanes::equal(it, 0x1b));
     }
     repeated | others
 }

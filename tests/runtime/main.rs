@@ -4,6 +4,7 @@
 mod embedding;
 mod expressions;
 mod gates;
+mod matching;
 mod properties;
 mod reconciling;
 mod redacting;

@@ -20,8 +20,13 @@ struct Pattern<'db> {
 
 /// Compiling a pattern costs far more than the rest of its declaration, so it has its own cache.
 #[salsa::tracked]
-fn check_pattern<'db>(db: &'db dyn Db, pattern: Pattern<'db>) -> Result<CheckedPattern, TermError> {
-    text::check_pattern(pattern.source(db))
+fn check_pattern<'db>(
+    db: &'db dyn Db,
+    pattern: Pattern<'db>,
+) -> Result<(CheckedPattern, Option<TermError>), TermError> {
+    let checked = text::check_pattern(pattern.source(db))?;
+    let doubt = text::unmatchable_pattern(&checked);
+    Ok((checked, doubt))
 }
 
 impl<'a> Lowering<'a> {
@@ -132,27 +137,31 @@ impl<'a> Lowering<'a> {
 
     fn phrase(&mut self, phrase: &str, span: Span) -> Entry {
         if let Err(error) = text::check_phrase(phrase) {
-            self.bad_term(&error, span, "in this phrase");
+            self.bad_term(Code::BadPattern, &error, span, "in this phrase");
+        } else if let Some(doubt) = text::unmatchable_phrase(phrase) {
+            self.bad_term(Code::Unmatchable, &doubt, span, "in this phrase");
         }
         Entry::Phrase(phrase.to_owned())
     }
 
     fn pattern(&mut self, pattern: &str, span: Span) -> Entry {
-        if let Err(error) = check_pattern(self.db, Pattern::new(self.db, pattern)) {
+        let fault = match check_pattern(self.db, Pattern::new(self.db, pattern)) {
+            Ok((_, doubt)) => doubt.as_ref().map(|doubt| (Code::Unmatchable, doubt)),
+            Err(error) => Some((Code::BadPattern, error)),
+        };
+        if let Some((code, error)) = fault {
             let part = error.span.as_ref();
             let part =
                 part.map(|it| Span::new(it.start, it.end).shifted(span.start + PATTERN_PREFIX));
-            self.bad_term(error, part.unwrap_or(span), "in this pattern");
+            self.bad_term(code, error, part.unwrap_or(span), "in this pattern");
         }
         self.patterns.push(ast::Spanned { value: pattern.to_owned(), span });
         Entry::Pattern(pattern.to_owned())
     }
 
-    fn bad_term(&mut self, error: &TermError, span: Span, label: &str) {
+    fn bad_term(&mut self, code: Code, error: &TermError, span: Span, label: &str) {
         let help =
             error.help.as_deref().unwrap_or("patterns have the syntax of Rust's `regex` crate");
-        self.report(
-            Diagnostic::new(Code::BadPattern, span, &error.message).label(label).help(help),
-        );
+        self.report(Diagnostic::new(code, span, &error.message).label(label).help(help));
     }
 }

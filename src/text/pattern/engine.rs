@@ -84,6 +84,17 @@ impl Engine {
         (!matches!(result, Ok(None)), before.read_since(cache).unwrap_or(input.get_span().len()))
     }
 
+    /// Where the longest match that ends with the input starts, and how many bytes it took to tell.
+    pub(super) fn start_of_last(&self, input: &Input<'_>) -> (Option<usize>, usize) {
+        let mut caches = self.caches.get();
+        let cache = caches.lazy.get_or_insert_with(|| self.lazy.create_cache()).reverse_mut();
+        let before = Meter::new(cache);
+        let found =
+            self.lazy.reverse().try_search_rev(cache, &input.clone().anchored(Anchored::Yes));
+        let read = before.read_since(cache).unwrap_or(input.get_span().len());
+        (found.ok().flatten().map(|start| start.offset()), read)
+    }
+
     /// The first match. `charge` is told the cost, in bytes read by a DFA.
     pub(super) fn find(
         &self,

@@ -23,6 +23,8 @@ pub(crate) use self::shared::CheckedPattern;
 #[cfg(any(test, feature = "compiler"))]
 pub(crate) use self::shared::check_pattern;
 pub(super) use self::shared::share;
+#[cfg(feature = "compiler")]
+pub(super) use self::syntax::characters;
 use super::tokens::Tokens;
 use super::{Budget, OutOfBudget, Span, TermError};
 
@@ -152,6 +154,23 @@ impl Pattern {
             }
         }
         Ok(false)
+    }
+
+    /// The longest match that ends at `end` of the window, even if an earlier match overlaps it.
+    pub(super) fn ending_at(
+        &self,
+        haystack: Haystack<'_>,
+        end: usize,
+        budget: &mut Budget,
+    ) -> Result<Option<Span>, OutOfBudget> {
+        let range =
+            self.reach_back(&haystack.tokens.folded()[haystack.window.range()], 0, end)..end;
+        let (start, read) = self.engine(haystack, &range)?.start_of_last(&haystack.input(range));
+        budget.spend(1 + read / BYTES_PER_STEP)?;
+        let base = haystack.window.start as usize;
+        let found = start.map(|start| Span::new(base + start, base + end));
+        Ok(found
+            .filter(|it| self.checksum.is_none_or(|sum| sum.holds(&haystack.normal[it.range()]))))
     }
 
     fn engine(&self, haystack: Haystack<'_>, range: &Range<usize>) -> Result<&Engine, OutOfBudget> {

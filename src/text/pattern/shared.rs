@@ -16,6 +16,13 @@ static IN_USE: LazyLock<Mutex<HashMap<Box<str>, Weak<Pattern>>>> = LazyLock::new
 #[derive(Clone, Debug)]
 pub(crate) struct CheckedPattern(Arc<Pattern>);
 
+#[cfg(feature = "compiler")]
+impl CheckedPattern {
+    pub(in crate::text) fn hir(&self) -> &regex_syntax::hir::Hir {
+        &self.0.hir
+    }
+}
+
 #[cfg(any(test, feature = "compiler"))]
 impl PartialEq for CheckedPattern {
     fn eq(&self, other: &CheckedPattern) -> bool {

@@ -97,7 +97,7 @@ fn needs_one_of(hir: &Hir, needed: &[char]) -> bool {
 }
 
 /// A class as characters. A class of bytes is ASCII, since patterns must match valid UTF-8.
-pub(super) fn characters(class: &Class) -> std::borrow::Cow<'_, ClassUnicode> {
+pub(in crate::text) fn characters(class: &Class) -> std::borrow::Cow<'_, ClassUnicode> {
     match class {
         Class::Unicode(class) => std::borrow::Cow::Borrowed(class),
         Class::Bytes(class) => {

@@ -144,15 +144,16 @@ impl Phrases {
     /// Sorts the arrivals into those that end a phrase and those that may go on, or both.
     fn arrive(&self, tokens: &Tokens, scratch: &mut Scratch) {
         let Scratch { walks, stemmed, arrivals, found, .. } = scratch;
-        let mut walks = walks.sift(arrivals.len());
-        let mut stemmed = stemmed.sift(arrivals.len());
+        let mut walks = walks.sift(2 * arrivals.len());
+        let mut stemmed = stemmed.sift(2 * arrivals.len());
         let mut found = found.sift(arrivals.len());
         let len = tokens.folded().len() as u32;
         for &(id, span) in arrivals.iter() {
             let node = &self.nodes[id as usize];
             let after = tokens.bytes(span.end as usize);
-            let is_negated =
-                after as u16 == u16::from_le_bytes(*b"'t") && tokens.is_negated(span.end as usize);
+            let is_negated = after as u16 == u16::from_le_bytes(*b"'t")
+                && tokens.is_negated(span.end as usize)
+                && !node.edge.is_stem_of_all(&tokens.folded()[..span.end as usize]);
             found.offer((id, span), node.is_phrase & !is_negated);
 
             let spaced = after as u8 == b' ';
@@ -167,6 +168,32 @@ impl Phrases {
             };
             walks.offer(walk, goes_on);
             stemmed.offer(walk, goes_on & (node.stems != 0));
+            if follower as u8 == b'`' {
+                let (at, spaced) = past_backticks(tokens.folded(), span.end as usize);
+                let walk = Walk { at, origin: origin(id, spaced), ..walk };
+                walks.offer(walk, at < len);
+                stemmed.offer(walk, (at < len) & (node.stems != 0));
+            }
         }
+    }
+}
+
+/// Where the next word starts, if inline code closes or opens at `at`, and whether after a space.
+#[cold]
+fn past_backticks(text: &[u8], mut at: usize) -> (u32, bool) {
+    let [_, spaced, _] = b"` `".map(|sign| {
+        let is_there = text.get(at) == Some(&sign);
+        at += usize::from(is_there);
+        is_there
+    });
+    (at as u32, spaced)
+}
+
+impl Edge {
+    /// Whether it is a stem that `text` ends with, so that "'t" is the ending that it asks for.
+    #[cold]
+    fn is_stem_of_all(self, text: &[u8]) -> bool {
+        let stem = &self.chunk.to_le_bytes()[..8 - self.chunk.leading_zeros() as usize / 8];
+        self.label & 3 == Part::Stem as u32 && text.ends_with(stem)
     }
 }

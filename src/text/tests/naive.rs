@@ -3,14 +3,16 @@
 
 use regex_automata::meta::Regex;
 use regex_automata::util::syntax;
+use regex_automata::{Anchored, Input, MatchKind};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::text::layout::Layout;
-use crate::text::normal::Normal;
+use crate::text::normal::{self, Normal};
 use crate::text::{LexiconId, LexiconSpec, Region, SequenceStep, Span, Term, chars, words};
 
 pub(super) fn normalise(text: &str) -> String {
-    let visible: String = text.chars().filter(|&c| !chars::is_invisible(c)).collect();
+    let visible: String =
+        text.chars().filter(|&c| !chars::is_invisible(c) && c != '\x1b').collect();
     let mut folded = Vec::new();
     for piece in visible.split_inclusive(chars::keeps_its_form) {
         let body = piece.trim_end_matches(chars::keeps_its_form);
@@ -23,10 +25,9 @@ pub(super) fn normalise(text: &str) -> String {
     for (index, run) in runs.iter().enumerate() {
         let before = index.checked_sub(1).map_or(' ', |before| runs[before][0]);
         let sides = [before, runs.get(index + 1).map_or(' ', |after| after[0])];
-        if !"*_".contains(run[0])
-            || sides.into_iter().all(char::is_whitespace)
-            || sides.into_iter().all(chars::is_letter_or_digit)
-        {
+        let next = runs.get(index + 2).map(|next| next[0]);
+        let marks = String::from_iter(*run);
+        if !"*_".contains(run[0]) || normal::emphasis_stays(sides[0], &marks, sides[1], next) {
             kept.extend(*run);
         }
     }
@@ -40,6 +41,17 @@ fn fold_case(text: &str) -> String {
 
 fn joins(c: char) -> bool {
     chars::is_word(c) && !chars::is_unspaced(c)
+}
+
+fn with_regex<T>(pattern: &str, kind: MatchKind, search: impl FnOnce(&Regex) -> T) -> T {
+    thread_local!(static COMPILED: std::cell::RefCell<foldhash::HashMap<String, Regex>> = Default::default());
+    COMPILED.with_borrow_mut(|compiled| {
+        search(compiled.entry(format!("{kind:?} {pattern}")).or_insert_with(|| {
+            let (syntax, config) =
+                (syntax::Config::new().case_insensitive(true), Regex::config().match_kind(kind));
+            Regex::builder().syntax(syntax).configure(config).build(pattern).unwrap()
+        }))
+    })
 }
 
 pub(super) struct Naive<'a> {
@@ -81,8 +93,30 @@ impl<'a> Naive<'a> {
         };
         let opening = hits.iter().find(|hit| is_wordless(self.window.start, hit.start));
         let closing = hits.iter().find(|hit| is_wordless(hit.end, self.window.end));
+        let overlapped = self.overlapped(lexicon);
+        let closing = closing.or(overlapped.iter().min());
         let original = |span: &Span| self.normal.to_original(*span);
         (chosen.iter().map(original).collect(), opening.map(original), closing.map(original))
+    }
+
+    /// The longest match at the end of the words, of each pattern that nothing can cancel.
+    fn overlapped(&self, id: LexiconId) -> Vec<Span> {
+        let spec = &self.lexicons[id.0 as usize];
+        let (base, text) = (self.window.start as usize, &self.normal.text()[self.window.range()]);
+        let end = text.trim_end_matches(|c| !chars::is_letter_or_digit(c)).len();
+        let is_bare = spec.except.is_empty() && spec.unless_after.is_empty();
+        let found = spec.entries.iter().filter(|_| is_bare).flat_map(|term| match term {
+            Term::Lexicon(id) => self.overlapped(*id),
+            Term::Pattern(pattern) => with_regex(pattern, MatchKind::All, |regex| {
+                let from = |start| Input::new(text).range(start..end).anchored(Anchored::Yes);
+                let mut starts = (0..end).filter(|start| text.is_char_boundary(*start));
+                let start =
+                    starts.find(|start| regex.find(from(*start)).is_some_and(|it| it.end() == end));
+                Vec::from_iter(start.map(|start| Span::new(base + start, base + end)))
+            }),
+            _ => Vec::new(),
+        });
+        found.collect()
     }
 
     fn lexicon(&mut self, id: LexiconId) -> Vec<Span> {
@@ -120,13 +154,29 @@ impl<'a> Naive<'a> {
     fn phrase(&self, phrase: &str) -> Vec<Span> {
         let phrase = fold_case(&normalise(&phrase.replace('*', "\0")));
         let end_from = |mut at: usize| {
-            for (index, piece) in phrase.split('\0').enumerate() {
-                while index > 0 && !self.is_boundary(at) {
-                    at += 1;
+            let (mut last, mut is_whole_stem) = (' ', false);
+            for c in phrase.chars() {
+                let rest = &self.folded[at..];
+                let gap =
+                    ["` `", "` ", " `", "``", "`"].into_iter().find(|gap| rest.starts_with(gap));
+                if c == '\0' {
+                    is_whole_stem = self.is_boundary(at);
+                    at = (at..).find(|at| self.is_boundary(*at))?;
+                } else if let Some(gap) = gap.filter(|_| last != ' ' && !(joins(last) && joins(c)))
+                {
+                    at += gap.len();
+                    if gap.contains(' ') != (c == ' ') {
+                        return None;
+                    } else if c != ' ' {
+                        at += self.folded[at..].starts_with(c).then_some(c.len_utf8())?;
+                    }
+                } else {
+                    at += rest.starts_with(c).then_some(c.len_utf8())?;
                 }
-                at += self.folded[at..].starts_with(piece).then_some(piece.len())?;
+                last = c;
             }
-            let is_negated = self.folded[..at].ends_with('n')
+            let is_negated = !(is_whole_stem && last == '\0')
+                && self.folded[..at].ends_with('n')
                 && self.folded[at..].starts_with("'t")
                 && self.is_boundary(at + 2);
             (self.is_boundary(at) && !is_negated && at <= self.window.end as usize).then_some(at)
@@ -136,14 +186,7 @@ impl<'a> Naive<'a> {
     }
 
     fn pattern(&self, pattern: &str) -> Vec<Span> {
-        thread_local!(static COMPILED: std::cell::RefCell<foldhash::HashMap<String, Regex>> = Default::default());
-        COMPILED.with_borrow_mut(|compiled| {
-            let regex = compiled.entry(pattern.to_owned()).or_insert_with(|| {
-                Regex::builder()
-                    .syntax(syntax::Config::new().case_insensitive(true))
-                    .build(pattern)
-                    .unwrap()
-            });
+        with_regex(pattern, MatchKind::LeftmostFirst, |regex| {
             let base = self.window.start as usize;
             let found = regex.find_iter(&self.normal.text()[self.window.range()]);
             found.map(|found| Span::new(base + found.start(), base + found.end())).collect()
