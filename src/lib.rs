@@ -59,7 +59,9 @@ pub use compile::CompileError;
 pub use message::{Candidate, Message, Role, ToolCall};
 pub use pack::LoadError;
 pub use runtime::Stream;
-pub use runtime::{Conversation, Delta, Evidence, Item, Outcome, Pack, Redaction, Reply, RunError, Verdict};
+pub use runtime::{
+    Conversation, Delta, Evidence, Item, Outcome, Pack, Redaction, Reply, RunError, Verdict,
+};
 pub use vocabulary::{
     Action, CandidateKind, Confidence, DeltaOutcome, ErrorKind, HedgeSkipped, ItemKind, ItemStatus,
     Origin, RuleSource, VerdictStatus,

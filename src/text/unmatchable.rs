@@ -34,8 +34,9 @@ pub(crate) fn unmatchable_pattern(pattern: &CheckedPattern) -> Option<TermError>
         ));
     }
     let samples = samples(hir);
-    let is_changed =
-        |sample: &String| Normal::of(sample).text().trim_end() != sample.trim_matches(' ');
+    let is_changed = |sample: &String| {
+        sample.contains("  ") || Normal::of(sample).text().trim_end() != sample.trim_matches(' ')
+    };
     if samples.is_empty() || !samples.iter().all(is_changed) {
         return None;
     }
