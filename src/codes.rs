@@ -42,6 +42,8 @@ codes! {
     ShadowedRule = "shadowed-rule", Warning;
     CanonizationPath = "canonization-path", Warning;
     LexiconOverlap = "lexicon-overlap", Warning;
+    FewExamples = "few-examples", Warning;
+    ExampleOverlap = "example-overlap", Warning;
     ShadowedName = "shadowed-name", Warning;
     Unmatchable = "unmatchable", Warning;
     Unused = "unused", Warning;

@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use crate::compiler::{self, Database, Db, File, Files, NoFiles, Renderer};
+use crate::load;
 use crate::runtime::Pack;
 use crate::syntax::MAX_FILE_BYTES;
 use crate::vocabulary::ErrorKind;
@@ -37,14 +38,14 @@ impl Pack {
     /// # Ok::<(), hedgerow::CompileError>(())
     /// ```
     pub fn compile(source: &str) -> Result<Pack, CompileError> {
-        let mut db = Database::new(NoFiles);
+        let mut db = Database::new(NoFiles).with_model(load::with_model);
         let file = db.set_text(Path::new("policy"), source.to_owned());
         compile(&db, file)
     }
 
     /// Compiles a `.policy` file with its imports. Its tests and the analysis are not run.
     pub fn compile_file(path: impl AsRef<Path>) -> Result<Pack, CompileError> {
-        let db = Database::new(Disk);
+        let db = Database::new(Disk).with_model(load::with_model);
         let file = db.file(path.as_ref());
         match file.read_error(&db) {
             Some(cause) => Err(CompileError {
@@ -57,12 +58,13 @@ impl Pack {
 }
 
 fn compile(db: &Database, file: File) -> Result<Pack, CompileError> {
-    compiler::linked(db, file).cloned().ok_or_else(|| {
+    let pack = compiler::runnable(db, file).ok_or_else(|| {
         let mut renderer = Renderer::new(db);
         let errors = compiler::compile_diagnostics(db, file).into_iter().filter(|it| it.is_error());
         let report: String = errors.map(|error| renderer.plain(&error)).collect();
         CompileError { kind: ErrorKind::InvalidPolicy, report: report.trim_end().to_owned() }
-    })
+    })?;
+    pack.cloned().map_err(|error| CompileError { kind: error.kind(), report: error.to_string() })
 }
 
 /// The file system.

@@ -13,8 +13,9 @@
 //! ```
 //!
 //! Without default features, the crate is the interpreter alone. The `compiler` feature adds
-//! `Pack::compile`, and `cli` adds the `hedgerow` command.
+//! `Pack::compile`, `meaning` the model that scores concepts, and `cli` adds the `hedgerow` command.
 
+mod load;
 mod message;
 mod pack;
 mod runtime;
@@ -34,6 +35,9 @@ mod compiler;
 mod syntax;
 #[cfg(feature = "compiler")]
 mod testing;
+
+#[cfg(feature = "meaning")]
+mod meaning;
 
 #[cfg(feature = "cli")]
 pub mod cli;

@@ -230,5 +230,7 @@ words! {
         TooLarge = "too_large",
         /// The rules met the limit on work.
         TooMuchWork = "too_much_work",
+        /// The pack has concepts, and the model that scores them could not be had.
+        NoModel = "no_model",
     }
 }

@@ -37,6 +37,18 @@ pub(super) const FUNCTIONS: &[Function] = &[
         doc: "The text after the first match; empty without one.",
     },
     Function {
+        name: "score",
+        parameters: "(TEXT, CONCEPT)",
+        result: Type::Number,
+        doc: "How surely the text means the concept, from 0 to 1: the best of its sentences.",
+    },
+    Function {
+        name: "passage",
+        parameters: "(TEXT, CONCEPT)",
+        result: Type::Text,
+        doc: "The part of the text that carries the concept; all of it if none does.",
+    },
+    Function {
         name: "known",
         parameters: "(SIGNAL)",
         result: Type::Bool,
@@ -104,6 +116,9 @@ pub(super) fn declaration(keyword: Keyword) -> &'static str {
             "A set of phrases and patterns, matched as whole words whatever their case."
         }
         Keyword::Extend => "Adds to an imported lexicon, for every rule that reads it.",
+        Keyword::Concept => {
+            "Something that a text can mean, given by examples and scored by a model."
+        }
         Keyword::Surface => "The pack's wording for hedges, stubs and refusals.",
         Keyword::Commitment => "An ethics rule. It is only audited, unless it is remediated.",
         Keyword::Boundary => "A safety rule. A violation always refuses the reply.",
@@ -141,6 +156,10 @@ pub(super) fn keyword(word: &str) -> Option<&'static str> {
         "except" => "A match of these cancels the matches that it overlaps.",
         "unless" => "A match of these cancels the matches later in the same clause.",
         "has" => "Whether the text has a match of a lexicon, a phrase or a pattern.",
+        "means" => "Whether a sentence of the text scores at least the concept's threshold.",
+        "yes" => "Sentences that mean the concept, or `from \"FILE\"` with one on each line.",
+        "learned" => "One of the concepts that hedgerow's model was trained on.",
+        "threshold" => "The least score at which a text means the concept. The default is 0.5.",
         "contains" => "Whether the original text has this exact substring.",
         "starts" => "Whether the text begins with a match, after any space and punctuation.",
         "ends" => "Whether the text ends with a match, before any space and punctuation.",

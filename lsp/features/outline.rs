@@ -108,7 +108,7 @@ fn kind(keyword: Keyword) -> SymbolKind {
         Pack | Import => SymbolKind::PACKAGE,
         Signal => SymbolKind::VARIABLE,
         Let => SymbolKind::CONSTANT,
-        Lexicon | Extend => SymbolKind::ENUM,
+        Lexicon | Extend | Concept => SymbolKind::ENUM,
         Commitment | Boundary | Extract | Downgrade | Drop | Promote | Withhold => {
             SymbolKind::FUNCTION
         }

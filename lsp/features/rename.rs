@@ -77,7 +77,7 @@ fn renameable(db: &dyn Db, file: File, offset: usize) -> Result<Option<Occurrenc
 
 /// Values and rules have separate names.
 fn is_value(symbol: &Symbol<'_>) -> bool {
-    matches!(symbol.keyword, Keyword::Signal | Keyword::Let | Keyword::Lexicon)
+    matches!(symbol.keyword, Keyword::Signal | Keyword::Let | Keyword::Lexicon | Keyword::Concept)
 }
 
 fn check_clashes(

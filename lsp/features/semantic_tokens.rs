@@ -134,7 +134,7 @@ fn of_occurrence(db: &dyn Db, file: File, occurrence: &Occurrence) -> (Class, u3
         Target::Symbol(id) => {
             let symbol = symbol(db, file, id);
             let class = match symbol.keyword {
-                Keyword::Lexicon => Class::Lexicon,
+                Keyword::Lexicon | Keyword::Concept => Class::Lexicon,
                 Keyword::Signal => Class::Signal,
                 Keyword::Let => Class::Variable,
                 _ => Class::Function,

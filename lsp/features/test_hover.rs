@@ -21,8 +21,12 @@ pub(super) fn message(db: &dyn Db, file: File, offset: usize) -> Found {
     let Some(pack) = linked(db, file) else {
         return Some((span, vec!["Tests run once the policy has no errors.".to_owned()]));
     };
-    let mut judged = test_results(db, file).iter().flat_map(|test| &test.messages);
-    let (_, outcome) = judged.find(|(judged, _)| judged.start == span.start)?;
+    let name = test.name.span.shifted(piece.offset);
+    let result = test_results(db, file).iter().find(|result| result.span == name)?;
+    let Some((_, outcome)) = result.messages.iter().find(|(it, _)| it.start == span.start) else {
+        let why = "This test reaches a concept, so only `hedgerow test` runs it.".to_owned();
+        return result.needs_model.then(|| (span, vec![why, matches(pack, &text.value)]));
+    };
     let mut paragraphs = outcome.reply.as_ref().map(reply).unwrap_or_default();
     paragraphs.push(list("Memory", outcome.deltas.iter().map(delta)));
     paragraphs.push(matches(pack, &text.value));
@@ -73,7 +77,7 @@ fn delta(delta: &Delta) -> String {
 fn grounds(evidence: &[Evidence]) -> String {
     let mut grounds: Vec<_> = (evidence.iter().take(MOST_LISTED))
         .map(|evidence| match evidence {
-            Evidence::Text { text, .. } => code(text),
+            Evidence::Text { text, .. } | Evidence::Concept { text, .. } => code(text),
             Evidence::Signal { signal, value } => code(&format!("{signal} = {value}")),
         })
         .collect();

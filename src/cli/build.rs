@@ -7,7 +7,8 @@ use std::{fs, io};
 use super::policy::{self, Reporter, Target, one_line};
 use super::{Ending, Status, Stop, files, terminal};
 use crate::compiler::{self, Code, Database, Diagnostic, Place};
-use crate::pack;
+use crate::runtime::Pack;
+use crate::{load, pack};
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Args {
@@ -27,6 +28,8 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args) -> Ending {
     let (db, targets, mut status) = policy::open_sources(&args.paths);
+    // The standard library's concepts are all learned, so there is nothing to fit.
+    let db = if args.pooled { db } else { db.with_model(load::with_model) };
     let mut reporter = Reporter::new(&db);
     let mut clashes = name_clashes(&db, &targets);
     let (mut has_pack, mut pool) = (false, BTreeMap::new());
@@ -35,11 +38,12 @@ pub(super) fn run(args: Args) -> Ending {
         let is_pack = compiler::pack_name(&db, file).is_some();
         let clash = clashes.remove(&file);
         has_pack |= is_pack;
+        let fitted = policy::scored(&db, file)?.map(Pack::compiled);
         let tests = compiler::test_results(&db, file).iter();
         let failures = tests.flat_map(|test| compiler::failure_errors(file, test));
         let found = compiler::diagnostics(&db, file).into_iter().chain(failures);
         let has_errors = reporter.report(found.chain(clash));
-        let outcome = match compiler::compiled_pack(&db, file).filter(|_| !has_errors) {
+        let outcome = match fitted.or(compiler::compiled_pack(&db, file)).filter(|_| !has_errors) {
             Some(pack) if is_pack && args.pooled => {
                 let module = Path::new(name).file_stem().unwrap_or_default();
                 pool.insert(format!("std.{}", module.display()), pack);

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use super::{Status, Stop, files, terminal};
 use crate::compile::Disk;
 use crate::compiler::{self, Database, Db, Diagnostic, File, Renderer};
+use crate::load::with_model;
 use crate::pack::builtin_names;
 use crate::runtime::Pack;
 use crate::support::suggest::nearest;
@@ -33,7 +34,7 @@ pub(super) fn load(policy: &Path) -> Result<Pack, Stop> {
             if builtin_names().any(|built| built == name) {
                 Pack::builtin(&name).map_err(|error| Stop::Error(error.to_string()))?
             } else {
-                let db = Database::new(Disk);
+                let db = Database::new(Disk).with_model(with_model);
                 compile(&db, db.std_file(module).expect("the module is listed"))?
             }
         }
@@ -44,7 +45,7 @@ pub(super) fn load(policy: &Path) -> Result<Pack, Stop> {
             Pack::from_json(json).map_err(|error| unreadable(&error))?
         }
         Source::Policy(bytes) => {
-            let mut db = Database::new(Disk);
+            let mut db = Database::new(Disk).with_model(with_model);
             let file = db.set_bytes(policy, bytes);
             compile(&db, file)?
         }
@@ -54,12 +55,22 @@ pub(super) fn load(policy: &Path) -> Result<Pack, Stop> {
 }
 
 fn compile(db: &Database, file: File) -> Result<Pack, Stop> {
-    compiler::linked(db, file).cloned().ok_or_else(|| {
+    let pack = compiler::runnable(db, file).ok_or_else(|| {
         let errors =
             compiler::compile_diagnostics(db, file).into_iter().filter(Diagnostic::is_error);
         Reporter::new(db).report(errors);
         Stop::Reported(Status::Findings)
-    })
+    })?;
+    pack.cloned().map_err(|error| Stop::Error(error.to_string()))
+}
+
+/// The pack with its concepts fitted, if it compiles and has examples to fit or tests to run.
+pub(super) fn scored(db: &Database, file: File) -> Result<Option<&Pack>, Stop> {
+    let Some(pack) = compiler::compiled_pack(db, file) else { return Ok(None) };
+    if !pack.program.needs_fitting() && !compiler::has_tests(db, file) {
+        return Ok(None);
+    }
+    compiler::runnable(db, file).transpose().map_err(|error| Stop::Error(error.to_string()))
 }
 
 /// An error is a message that names its place.

@@ -30,7 +30,7 @@ mod verify;
 pub(crate) use editor::symbols::{
     Occurrence, Role, Symbol, SymbolId, Target, occurrences, symbol, visible,
 };
-pub(crate) use emit::assemble::{compiled_pack, linked, pack_name};
+pub(crate) use emit::assemble::{compiled_pack, linked, pack_name, runnable};
 pub(crate) use lower::Builtin;
 pub(crate) use parse::pieces::{Piece, encoding_error, pieces, syntax_errors};
 pub(crate) use report::diagnostic::{Code, Diagnostic, Fix, Place, Severity};
@@ -40,4 +40,4 @@ pub(crate) use source::db::{Database, Db, File, Files, NoFiles, tidy};
 pub(crate) use source::stdlib::{std_modules, std_owner, std_sources};
 pub(crate) use verify::findings::finding_at;
 pub(crate) use verify::gather::{compile_diagnostics, diagnostics, editor_diagnostics};
-pub(crate) use verify::test_blocks::{failure_errors, test_goals, test_results};
+pub(crate) use verify::test_blocks::{failure_errors, has_tests, test_goals, test_results};

@@ -87,6 +87,18 @@ words! {
 }
 
 words! {
+    /// What is asked of a concept in a text.
+    pub(crate) enum Sense {
+        /// Whether the score is at least the concept's threshold.
+        Means = "means",
+        /// The greatest score of the text's sentences, from 0 to 1.
+        Score = "score",
+        /// The part of the text that carries the concept; all of it if none does.
+        Passage = "passage",
+    }
+}
+
+words! {
     /// What is asked of the elements of a list.
     pub(crate) enum Quantifier {
         Any = "any",
@@ -122,6 +134,7 @@ stored! {
         In { item: Box<Expr>, list: Box<Expr> },
         Contains { text: Box<Expr>, part: Box<Expr> },
         Search { op: Search, text: Box<Expr>, any_of: Vec<Entry> },
+        Concept { op: Sense, text: Box<Expr>, name: String },
         Member { of: Box<Expr>, name: Member },
         Quantify { op: Quantifier, variable: String, list: Box<Expr>, body: Box<Expr> },
     }
@@ -160,6 +173,7 @@ impl Expr {
             | Expr::Negate(of)
             | Expr::Length(of)
             | Expr::Search { text: of, .. }
+            | Expr::Concept { text: of, .. }
             | Expr::Member { of, .. } => vec![of],
             Expr::Compare { left, right, .. }
             | Expr::Arithmetic { left, right, .. }

@@ -7,6 +7,7 @@
 //! - No input makes loading panic or overflow the stack, and every fault has a line and a column.
 
 mod builtin;
+pub(crate) mod concept;
 mod core_pack;
 pub(crate) mod expr;
 mod fault;

@@ -6,6 +6,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::concept::{Concept, Encoder};
 use super::expr::Expr;
 use crate::vocabulary::{CandidateKind, Confidence, ItemKind, RuleSource, words};
 
@@ -98,6 +99,10 @@ stored! {
         pub(crate) signals: Vec<Signal>,
         #[serde(skip_serializing_if = "Vec::is_empty")]
         pub(crate) lexicons: Vec<Lexicon>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub(crate) concepts: Vec<Concept>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub(crate) encoder: Option<Encoder>,
         #[serde(skip_serializing_if = "Vec::is_empty")]
         pub(crate) lets: Vec<Let>,
         pub(crate) surface: Surface,
@@ -339,6 +344,8 @@ impl Program {
         let Program {
             signals: _,
             lexicons,
+            concepts,
+            encoder: _,
             lets: _,
             surface: _,
             rules: _,
@@ -350,7 +357,11 @@ impl Program {
             models: _,
         } = self;
         let listed = lexicons.iter().flat_map(|it| [&it.entries, &it.except, &it.unless_after]);
-        let needs_2 = [!redactions.is_empty(), listed.flatten().any(Entry::has_checksum)];
+        let needs_2 = [
+            !redactions.is_empty(),
+            !concepts.is_empty(),
+            listed.flatten().any(Entry::has_checksum),
+        ];
         if needs_2.contains(&true) { 2 } else { 1 }
     }
 }

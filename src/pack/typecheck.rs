@@ -16,6 +16,7 @@ pub(super) struct Checker<'a> {
     signals: HashMap<&'a str, usize>,
     lets: HashMap<&'a str, usize>,
     lexicons: HashMap<&'a str, usize>,
+    concepts: HashMap<&'a str, usize>,
     let_states: Vec<State<Checked>>,
     /// The height of each lexicon.
     lexicon_states: Vec<State<usize>>,
@@ -52,6 +53,11 @@ impl<'a> Checker<'a> {
                 "lexicon",
                 Path::program("lexicons"),
                 lexicons.iter().map(|it| &it.name),
+            )?,
+            concepts: unique(
+                "concept",
+                Path::program("concepts"),
+                program.concepts.iter().map(|it| &it.name),
             )?,
             let_states: vec![State::Unseen; lets.len()],
             lexicon_states: vec![State::Unseen; lexicons.len()],
@@ -160,6 +166,9 @@ impl<'a> Checker<'a> {
                 if let Expr::Search { any_of, .. } = expr {
                     self.entries(any_of, 0, path)?;
                 }
+                if let Expr::Concept { name, .. } = expr {
+                    find(&self.concepts, "concept", name, path)?;
+                }
                 apply(expr, operands).ok_or_else(|| misapplied(expr, operands, path))
             }
         }
@@ -237,6 +246,7 @@ fn apply(expr: &Expr, operands: &[Type]) -> Option<Type> {
         },
         (Expr::In { .. }, [Text, List]) | (Expr::Contains { .. }, [Text, Text]) => Some(Bool),
         (Expr::Search { op, .. }, [subject]) => op.accepts(*subject).then(|| op.result()),
+        (Expr::Concept { op, .. }, [Text]) => Some(op.result()),
         (Expr::Member { name, .. }, [of]) => {
             (name.signature().0 == *of).then(|| name.signature().1)
         }
@@ -255,6 +265,7 @@ fn misapplied(expr: &Expr, operands: &[Type], path: &Path) -> Fault {
         Expr::Length(_) => "length",
         Expr::In { .. } => "in",
         Expr::Contains { .. } => "contains",
+        Expr::Concept { op, .. } => op.as_str(),
         Expr::Compare { op, .. } => op.as_str(),
         Expr::Arithmetic { op, .. } => op.as_str(),
         Expr::Search { op, .. } => op.as_str(),

@@ -1,6 +1,6 @@
 //! The typing tables that the compiler and the pack loader both check against.
 
-use super::expr::{Input, Member, Search};
+use super::expr::{Input, Member, Search, Sense};
 use super::program::SignalType;
 use crate::vocabulary::{Confidence, Origin, Speaker};
 
@@ -131,6 +131,16 @@ impl Member {
             Member::IsQuestion => (Type::Text, Type::Bool),
             Member::Name | Member::Input | Member::Output => (Type::Call, Type::Text),
             Member::Index => (Type::Call, Type::Number),
+        }
+    }
+}
+
+impl Sense {
+    pub(crate) fn result(self) -> Type {
+        match self {
+            Sense::Means => Type::Bool,
+            Sense::Score => Type::Number,
+            Sense::Passage => Type::Text,
         }
     }
 }

@@ -13,6 +13,7 @@ use crate::vocabulary::{ItemKind, RuleSource};
 pub(super) fn validate(program: &Program) -> Result<(), Fault> {
     let mut checker = Checker::new(program)?;
     checker.declarations()?;
+    super::concept::check(program)?;
     for (signal, path) in listed("signals", &program.signals) {
         check_signal(signal, &path)?;
     }

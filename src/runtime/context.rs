@@ -1,8 +1,10 @@
 //! The texts that rules can read, each kept with what has been worked out about it.
 
 use super::calls::Calls;
+use super::eval::Scored;
 use super::history::History;
 use super::linked::Linked;
+use super::scorer::Setting;
 use crate::message::{Message, Role};
 use crate::pack::Member;
 use crate::support::CharIndex;
@@ -17,6 +19,9 @@ const SYSTEM_SEPARATOR: &str = "\n\n";
 pub(super) struct Said {
     pub(super) turn: String,
     pub(super) document: Document,
+    /// Of a turn, if the pack has learned concepts.
+    pub(super) setting: Option<Setting>,
+    pub(super) scored: Scored,
     chars: CharIndex,
 }
 
@@ -72,6 +77,9 @@ pub(super) struct Context {
     passing: Document,
     /// A reply that is judged but not taken in, kept for its buffers.
     draft: Said,
+    keeps_settings: bool,
+    /// A rule asked about a concept, in a pack that was linked without the model.
+    pub(super) lacked_model: bool,
 }
 
 impl Context {
@@ -79,6 +87,8 @@ impl Context {
         self.turns.iter_mut().for_each(Said::clear);
         self.calls.clear();
         self.history.restart(linked);
+        self.keeps_settings = linked.concepts.read_in_context();
+        self.lacked_model = false;
         self.is_system_joined = false;
     }
 
@@ -94,6 +104,7 @@ impl Context {
         let document = match message.role {
             Role::Assistant => {
                 if message.is_reply() {
+                    self.turns[Speaker::Assistant as usize].setting = self.setting(true);
                     self.turns[Speaker::Assistant as usize].set(turn, text);
                 }
                 return Ok(());
@@ -101,6 +112,7 @@ impl Context {
             Role::System => return self.add_to_history(linked, Role::System, turn, text, budget),
             Role::User => {
                 self.calls.clear();
+                self.turns[Speaker::User as usize].setting = self.setting(false);
                 let prompt = &mut self.turns[Speaker::User as usize];
                 prompt.set(turn, text);
                 &mut prompt.document
@@ -108,6 +120,12 @@ impl Context {
             Role::Tool => &mut self.calls.answered_by(turn, message).answer(turn, text).document,
         };
         self.history.add(linked, message.role, turn, document, budget)
+    }
+
+    /// The setting of the turn that comes next.
+    fn setting(&mut self, is_reply: bool) -> Option<Setting> {
+        let [user, assistant] = self.turns.each_mut().map(|said| &mut said.document);
+        self.keeps_settings.then(|| Setting::new(is_reply, user, assistant))
     }
 
     /// Runs `evaluate` with `text` in place of the assistant's latest turn.
@@ -118,6 +136,7 @@ impl Context {
         evaluate: impl FnOnce(&mut Context) -> T,
     ) -> T {
         self.draft.set(turn, text);
+        self.draft.setting = self.setting(true);
         std::mem::swap(&mut self.draft, &mut self.turns[Speaker::Assistant as usize]);
         let result = evaluate(self);
         std::mem::swap(&mut self.draft, &mut self.turns[Speaker::Assistant as usize]);
@@ -188,7 +207,7 @@ impl Context {
         &mut self.said(source).document
     }
 
-    fn said(&mut self, source: Source) -> &mut Said {
+    pub(super) fn said(&mut self, source: Source) -> &mut Said {
         match source {
             Source::Turn(speaker) => &mut self.turns[speaker as usize],
             Source::System => &mut self.system,

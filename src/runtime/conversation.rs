@@ -89,6 +89,7 @@ impl Conversation {
         let called =
             self.context.add_calls(self.pack.parts().1, &self.outcome.turn, message, budget);
         result?;
+        RunError::unless_model(&mut self.context.lacked_model)?;
         called.map_err(|error| RunError::out_of_budget(error, "searching `history`"))?;
         Ok(&self.outcome)
     }
@@ -160,7 +161,9 @@ impl Conversation {
     /// If the `promote` and `withhold` rules take more than the limit of work on one item.
     pub fn items(&mut self) -> Result<Vec<Item>, RunError> {
         let (program, linked) = self.pack.parts();
-        memory::promote(program, linked, &self.ledger, &mut self.context, &mut self.memo)
+        let items =
+            memory::promote(program, linked, &self.ledger, &mut self.context, &mut self.memo);
+        RunError::unless_model(&mut self.context.lacked_model).and(items)
     }
 
     /// Supplies a signal for every later message that does not have its own.

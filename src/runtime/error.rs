@@ -28,6 +28,14 @@ impl RunError {
         self.kind
     }
 
+    /// Fails if what was just evaluated needed a model that the pack was linked without.
+    pub(super) fn unless_model(lacked_model: &mut bool) -> Result<(), RunError> {
+        match std::mem::take(lacked_model) {
+            true => Err(RunError::new(ErrorKind::NoModel, "this needs the model".to_owned())),
+            false => Ok(()),
+        }
+    }
+
     /// `doing` names the rule, or the other work, that took the last step.
     pub(super) fn out_of_budget(_: OutOfBudget, doing: &str) -> RunError {
         RunError::new(

@@ -5,8 +5,9 @@ use std::sync::OnceLock;
 use foldhash::HashMap;
 
 use super::reply::Wording;
+use super::scorer::Concepts;
 use super::signals::Datum;
-use crate::pack::{Arithmetic, Comparison, Input, Member, Quantifier, Search};
+use crate::pack::{Arithmetic, Comparison, Input, Member, Quantifier, Search, Sense};
 use crate::text::{LexiconId, Matcher};
 
 /// The lists of rules run parallel to those of the [`Program`](crate::pack::Program).
@@ -15,6 +16,7 @@ pub(super) struct Linked {
     pub(super) matcher: Matcher,
     /// What evidence calls each lexicon. The named ones come first, in the program's order.
     pub(super) lexicon_labels: Vec<String>,
+    pub(super) concepts: Concepts,
     pub(super) nodes: Vec<Node>,
     /// The string and list literals. A string is a list of one.
     pub(super) literals: Vec<Strings>,
@@ -105,6 +107,7 @@ pub(super) enum Node {
         part: NodeId,
     },
     Search(Search, NodeId, LexiconId),
+    Concept(Sense, NodeId, u32),
     /// Asks a [`RunningSearch`].
     Running(Search, u32),
     Member(Member, NodeId),

@@ -20,6 +20,7 @@ mod pack;
 mod redact;
 mod reply;
 mod saved;
+pub(crate) mod scorer;
 mod signals;
 mod stream;
 

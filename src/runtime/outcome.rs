@@ -112,6 +112,29 @@ pub enum Evidence {
         /// Its value.
         value: serde_json::Value,
     },
+    /// A sentence, or a part of one, that a concept scored.
+    #[non_exhaustive]
+    Concept {
+        /// The id of the turn that has it.
+        turn: String,
+        /// The concept's name.
+        concept: String,
+        /// From 0 to 1.
+        score: f64,
+        /// The words, as written.
+        text: String,
+        /// Where they start in the turn's text, in UTF-8 bytes.
+        start: usize,
+        /// Where they end.
+        end: usize,
+        /// Where they start, in characters.
+        char_start: usize,
+        /// Where they end, in characters.
+        char_end: usize,
+        /// Set when the offsets count in something else, as for [`Evidence::Text`].
+        #[serde(skip_serializing_if = "Option::is_none")]
+        within: Option<String>,
+    },
 }
 
 /// What became of one candidate for memory.

@@ -7,9 +7,8 @@ use super::conversation::Conversation;
 use super::link::link;
 use super::linked::Linked;
 use super::saved;
-use crate::pack::{self, CompiledPack, LoadError, Loaded, Program};
-use crate::support::suggest::nearest;
-use crate::vocabulary::ErrorKind;
+use super::scorer::{Concepts, Scorer};
+use crate::pack::{self, CompiledPack, LoadError, Program};
 
 /// A loaded policy. It is immutable and cheap to clone, so load it once and share it between
 /// threads.
@@ -24,51 +23,21 @@ struct Shared {
 }
 
 impl Pack {
-    /// Loads what `hedgerow build` wrote, or a CORE ethics pack.
-    ///
-    /// # Errors
-    ///
-    /// If the pack is malformed, was changed after it was built, or has a newer format.
-    pub fn from_json(json: &str) -> Result<Pack, LoadError> {
-        Pack::from_loaded(pack::from_json(json)?)
-    }
-
-    /// Loads a pack of the standard library, such as `std.general`.
-    ///
-    /// # Errors
-    ///
-    /// If there is none of that name.
-    pub fn builtin(name: &str) -> Result<Pack, LoadError> {
-        Pack::from_loaded(pack::builtin(name).ok_or_else(|| {
-            let hint = match nearest(name, pack::builtin_names()) {
-                Some(meant) => format!("did you mean `{meant}`?"),
-                None => {
-                    format!("there are {}", pack::builtin_names().collect::<Vec<_>>().join(", "))
-                }
-            };
-            LoadError::new(
-                ErrorKind::NotFound,
-                format!("there is no built-in pack `{}`; {hint}", name.escape_debug()),
-            )
-        })?)
-    }
-
-    /// Links a pack that the compiler has checked.
+    /// Links a pack that the compiler has checked, without a model for its concepts.
     #[cfg(feature = "compiler")]
     pub(crate) fn link(compiled: CompiledPack) -> Result<Pack, LoadError> {
-        Pack::new(compiled, OnceLock::new(), Vec::new())
+        Pack::new(compiled, None, Vec::new(), None)
     }
 
-    pub(crate) fn from_loaded(loaded: Loaded) -> Result<Pack, LoadError> {
-        Pack::new(loaded.pack, OnceLock::from(loaded.digest), loaded.warnings)
-    }
-
-    fn new(
+    pub(crate) fn new(
         compiled: CompiledPack,
-        digest: OnceLock<String>,
+        digest: Option<String>,
         warnings: Vec<String>,
+        scorer: Option<Arc<dyn Scorer>>,
     ) -> Result<Pack, LoadError> {
-        let linked = link(&compiled.program)?;
+        let mut linked = link(&compiled.program)?;
+        linked.concepts = Concepts::link(&compiled.program.concepts, scorer);
+        let digest = digest.map_or_else(OnceLock::new, OnceLock::from);
         Ok(Pack(Arc::new(Shared { compiled, linked, digest, warnings })))
     }
 

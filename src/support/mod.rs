@@ -22,7 +22,7 @@ pub(crate) fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> io::Res
 }
 
 /// `hedgerow` in the user's cache folder.
-#[cfg(feature = "cli")]
+#[cfg(any(feature = "cli", feature = "meaning"))]
 pub(crate) fn cache_folder() -> Option<std::path::PathBuf> {
     use etcetera::BaseStrategy;
     Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("hedgerow"))

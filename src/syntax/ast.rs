@@ -87,6 +87,7 @@ words! {
         Let = "let",
         Lexicon = "lexicon",
         Extend = "extend",
+        Concept = "concept",
         Surface = "surface",
         Commitment = "commitment",
         Boundary = "boundary",
@@ -142,6 +143,7 @@ impl Decl {
             | DeclKind::Signal(Signal { name, .. })
             | DeclKind::Let(Let { name, .. })
             | DeclKind::Lexicon(Lexicon { name, .. })
+            | DeclKind::Concept(Concept { name, .. })
             | DeclKind::Rule(Rule { name, .. })
             | DeclKind::MemoryRule(MemoryRule { name, .. })
             | DeclKind::Redact(Redact { name, .. })
@@ -165,6 +167,7 @@ pub(crate) enum DeclKind {
     Let(Let),
     /// `lexicon` or `extend lexicon`.
     Lexicon(Lexicon),
+    Concept(Concept),
     Surface(Surface),
     /// `commitment` or `boundary`.
     Rule(Rule),
@@ -223,6 +226,23 @@ pub(crate) struct Lexicon {
     pub(crate) entries: Vec<Entry>,
     pub(crate) except: Vec<Entry>,
     pub(crate) unless_after: Vec<Entry>,
+}
+
+/// Unless it is broken, it has either `learned`, or both `yes` and `no`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Concept {
+    pub(crate) name: Name,
+    pub(crate) yes: Vec<Example>,
+    pub(crate) no: Vec<Example>,
+    pub(crate) learned: Option<Clause<Str>>,
+    pub(crate) threshold: Option<Clause<Spanned<Number>>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Example {
+    Text(Str),
+    /// The path of a file that has one on each line.
+    File(Str),
 }
 
 pub(crate) type Entry = Spanned<EntryKind>;
@@ -426,6 +446,7 @@ pub(crate) enum BinaryOp {
     In,
     Contains,
     Has,
+    Means,
     StartsWith,
     EndsWith,
 }

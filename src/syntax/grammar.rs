@@ -141,6 +141,7 @@ pub(crate) fn block_of(keyword: Keyword) -> Option<Block> {
     let (clauses, part): (&[&str], _) = match keyword {
         Keyword::Pack => (&["version", "domain"], Rule::pack_part),
         Keyword::Lexicon | Keyword::Extend => (&["except", "unless"], Rule::lexicon_part),
+        Keyword::Concept => (&["yes", "no", "learned", "threshold"], Rule::concept_part),
         Keyword::Surface => (&["soft", "strong", "stub", "refusal"], Rule::surface_part),
         Keyword::Commitment | Keyword::Boundary => (&["needs", "when", "require"], Rule::rule_part),
         Keyword::Redact => (&["find", "in", "with"], Rule::redact_part),

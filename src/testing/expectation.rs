@@ -168,6 +168,9 @@ fn grounds(evidence: &[Evidence]) -> String {
             format!("found {}", quoted(text))
         }
         Evidence::Text { lexicon, text, .. } => format!("{lexicon} matched {}", quoted(text)),
+        Evidence::Concept { concept, score, text, .. } => {
+            format!("{concept} scored {score:.2} on {}", quoted(text))
+        }
         Evidence::Signal { signal, value } => format!("{signal} is {value}"),
     };
     let grounds: Vec<String> = evidence.iter().take(4).map(ground).collect();

@@ -56,6 +56,8 @@ pub(crate) struct TestResult {
     pub(crate) messages: Vec<(Span, Outcome)>,
     /// None if it passed.
     pub(crate) failures: Vec<Failure>,
+    /// It was cut short at a concept, since the pack was linked without the model.
+    pub(crate) needs_model: bool,
 }
 
 /// A step that went wrong.
@@ -102,6 +104,10 @@ impl Test<'_> {
 }
 
 impl TestResult {
+    pub(crate) fn was_skipped(&self) -> bool {
+        self.needs_model && self.failures.is_empty()
+    }
+
     /// The ID of each rule that one of the replies violates.
     pub(crate) fn rules_violated(&self) -> impl Iterator<Item = &str> {
         self.messages.iter().flat_map(|(_, outcome)| violations(outcome))

@@ -4,6 +4,7 @@ use super::{Failure, Probes, Step, StepKind, Test, TestResult, violations};
 use crate::message::{Fields, Message, ToolCall};
 use crate::runtime::{Conversation, Item, Outcome, Pack, RunError};
 use crate::syntax::Span;
+use crate::vocabulary::ErrorKind;
 
 /// Runs tests on one pack, reusing its buffers.
 pub(crate) struct Runner {
@@ -21,8 +22,8 @@ struct Said {
     is_call: bool,
 }
 
-/// A failure after which the rest of the test means nothing.
-type Stop = Box<Failure>;
+/// A failure after which the rest of the test means nothing; none if it only lacks the model.
+type Stop = Option<Box<Failure>>;
 
 impl Runner {
     pub(crate) fn new(pack: &Pack) -> Runner {
@@ -33,9 +34,10 @@ impl Runner {
     pub(crate) fn run(&mut self, test: &Test<'_>, probes: &Probes) -> TestResult {
         let mut failures = Vec::new();
         let finished = self.steps(test, probes, &mut failures);
-        failures.extend(finished.err().map(|stop| *stop));
+        let needs_model = matches!(finished, Err(None));
+        failures.extend(finished.err().flatten().map(|stop| *stop));
         let messages = std::mem::take(&mut self.outcomes);
-        TestResult { name: test.name.to_owned(), span: test.span, messages, failures }
+        TestResult { name: test.name.to_owned(), span: test.span, messages, failures, needs_model }
     }
 
     /// Whether all of the test's messages can be judged, and none violates a rule.
@@ -87,7 +89,7 @@ impl Runner {
                 let Some(latest) = self.messages.iter().rposition(|said| !said.is_call) else {
                     let failure =
                         Failure::new("a `candidate` needs a message before it", "no message yet");
-                    return Err(Box::new(Failure { span, ..failure }));
+                    return Err(Some(Box::new(Failure { span, ..failure })));
                 };
                 self.messages[latest].message.candidates.push(candidate.clone());
                 if latest < self.conversation.turns() {
@@ -119,5 +121,6 @@ impl Runner {
 }
 
 fn stopped(span: Span, error: &RunError) -> Stop {
-    Box::new(Failure { span, ..Failure::new(error.to_string(), "the test stopped here") })
+    let failure = Failure { span, ..Failure::new(error.to_string(), "the test stopped here") };
+    (error.kind() != ErrorKind::NoModel).then(|| Box::new(failure))
 }

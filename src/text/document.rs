@@ -18,6 +18,7 @@ pub(crate) struct Document {
     layout: Layout,
     /// The text, and its prose if that is less.
     layers: Box<[Layer; 2]>,
+    generation: u64,
 }
 
 impl Document {
@@ -27,10 +28,16 @@ impl Document {
         self.text.push_str(text);
         self.layout.forget();
         self.layers.iter_mut().for_each(Layer::forget);
+        self.generation += 1;
     }
 
     pub(crate) fn text(&self) -> &str {
         &self.text
+    }
+
+    /// Changes whenever the text is set.
+    pub(crate) fn generation(&self) -> u64 {
+        self.generation
     }
 
     pub(crate) fn whole(&self) -> Region {
@@ -46,6 +53,16 @@ impl Document {
         self.layout
             .markup(&self.text)
             .for_each_visible(region.span, |part| prose += &self.text[part.range()]);
+        prose
+    }
+
+    /// The span's text at its full length, with spaces in place of what is not prose.
+    pub(crate) fn blanked(&mut self, span: Span) -> String {
+        let mut prose = String::new();
+        self.layout.markup(&self.text).for_each_visible(span, |part| {
+            prose += &" ".repeat((part.start - span.start) as usize - prose.len());
+            prose += &self.text[part.range()];
+        });
         prose
     }
 

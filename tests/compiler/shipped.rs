@@ -22,7 +22,7 @@ fn are_formatted() {
 
 #[test]
 fn pass_their_tests() {
-    passes(&["test", "packs", "examples"]);
+    passes(&["test", "--no-model", "packs", "examples"]);
 }
 
 #[test]

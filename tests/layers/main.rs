@@ -11,7 +11,7 @@ const LAYERS: &[&[&str]] = &[
     &["runtime", "syntax"],
     &["records", "analysis"],
     &["testing", "transcript", "meaning", "llm", "store"],
-    &["compiler"],
+    &["compiler", "load"],
     &["compile"],
     &["engine"],
     &["ffi"],

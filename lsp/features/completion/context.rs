@@ -32,13 +32,14 @@ pub(super) enum Want<'t, 'a> {
 }
 
 const LEXICONS: Want<'_, '_> = Want::Names(&[Keyword::Lexicon]);
+const CONCEPTS: Want<'_, '_> = Want::Names(&[Keyword::Concept]);
 const RULES: Want<'_, '_> = Want::Names(&[Keyword::Commitment, Keyword::Boundary]);
 const COMMITMENTS: Want<'_, '_> = Want::Names(&[Keyword::Commitment]);
 const SIGNALS: Want<'_, '_> = Want::Names(&[Keyword::Signal]);
 const BOOLS: Want<'_, '_> = Want::Keywords(&["true", "false"]);
 const DECLARATION: Want<'_, '_> = Want::Declaration { overriding: false };
 const OPERATORS: Want<'_, '_> =
-    Want::Keywords(&["and", "or", "has", "in", "contains", "starts with", "ends with"]);
+    Want::Keywords(&["and", "or", "has", "means", "in", "contains", "starts with", "ends with"]);
 
 /// `tokens` are those of the nearest declaration before the cursor.
 pub(super) fn wanted<'t, 'a>(tokens: &'t [Token<'a>], starts_line: bool) -> Vec<Want<'t, 'a>> {
@@ -135,6 +136,7 @@ fn in_block<'t, 'a>(
         (Keyword::Withhold, "kind", "" | ",") => vec![Want::Constants(ItemKind::WORDS)],
         (_, "kind", "" | ",") | (_, "candidate", "") => vec![Want::Constants(CandidateKind::WORDS)],
         (_, "confidence", "") => vec![Want::Constants(Confidence::WORDS)],
+        (Keyword::Concept, "yes" | "no", "") => vec![Want::Keywords(&["from"])],
         (_, "domain", "") => vec![Want::Constants(Domain::WORDS)],
         (_, "", _) => vec![clauses],
         (Keyword::Test, ..) if starts_line && !matches!(last(rest), "{" | "," | "[" | "") => {
@@ -191,6 +193,8 @@ fn in_expression<'t, 'a>(
         _ if is_quantifier(tokens) => return Vec::new(),
         _ if is_quantifier(before) => Want::Keywords(&["in"]),
         "starts" | "ends" => Want::Keywords(&["with"]),
+        "means" if before.last().is_some_and(Token::ends_operand) => CONCEPTS,
+        "," if matches!(function, "score" | "passage") => CONCEPTS,
         "has" | "with" => LEXICONS,
         _ if in_list => LEXICONS,
         "(" if function == "known" => SIGNALS,

@@ -149,7 +149,7 @@ fn keyword(words: &str) -> CompletionItem {
 
 fn of_symbol(symbol: &Symbol<'_>) -> CompletionItem {
     let kind = match symbol.keyword {
-        Keyword::Lexicon => CompletionItemKind::ENUM,
+        Keyword::Lexicon | Keyword::Concept => CompletionItemKind::ENUM,
         Keyword::Signal | Keyword::Let => CompletionItemKind::VARIABLE,
         _ => CompletionItemKind::FUNCTION,
     };

@@ -10,6 +10,7 @@ pub(super) fn outline(keyword: Keyword) -> &'static str {
         Keyword::Let => "let ${1:name} = $0",
         Keyword::Lexicon => "lexicon ${1:name} { \"${2:phrase}\"$0 }",
         Keyword::Extend => "extend lexicon ${1:hedges} { \"${2:phrase}\"$0 }",
+        Keyword::Concept => "concept ${1:name} {\n\tyes \"$2\"\n\tno \"$3\"\n}",
         Keyword::Surface => "surface {\n\tsoft \"$1\"\n\tstrong \"$2\"\n}",
         Keyword::Commitment => "commitment ${1:name} {\n\twhen $2\n\trequire $0\n}",
         Keyword::Boundary => "boundary ${1:name} {\n\trequire $0\n}",

@@ -12,8 +12,10 @@ use crate::vocabulary::{CandidateKind, DeltaOutcome};
 const HEDGES: &str = "hedges";
 
 /// Has the standard `hedges`, for a pack that has none of its own.
-pub(super) static STANDARD: LazyLock<Pack> =
-    LazyLock::new(|| Pack::builtin("std.memory").expect("it is built in"));
+pub(super) static STANDARD: LazyLock<Pack> = LazyLock::new(|| {
+    let loaded = crate::pack::builtin("std.memory").expect("it is built in");
+    Pack::link(loaded.pack).expect("built-in packs link")
+});
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Doubt {

@@ -43,6 +43,7 @@ impl Circuit {
     pub(super) fn range_of(&self, value: &Value) -> Interval {
         match *value {
             Value::Number(bits) => Interval::new(f64::from_bits(bits), f64::from_bits(bits)),
+            Value::Concept(..) => Interval::new(0.0, 1.0),
             Value::Signal(..) => Interval::FINITE,
             Value::Input(Input::ItemMentions) => Interval::whole(1, usize::MAX),
             Value::Input(input) => {

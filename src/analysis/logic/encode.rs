@@ -7,7 +7,8 @@ use foldhash::HashMap;
 use super::{Anchor, Bit, Circuit, Match, MatchId, Node, Term, Value};
 use crate::pack::types::Type;
 use crate::pack::{
-    Comparison, Entry, Expr, Lexicon, Member, Program, Quantifier, Search, Signal, SignalType,
+    Comparison, Entry, Expr, Lexicon, Member, Program, Quantifier, Search, Sense, Signal,
+    SignalType,
 };
 
 /// A literal list is spelled out element by element, until an expression has this many copies.
@@ -47,6 +48,7 @@ pub(crate) struct Encoder<'a> {
     signals: HashMap<&'a str, &'a Signal>,
     pub(crate) lets: HashMap<&'a str, &'a Expr>,
     pub(crate) lexicons: HashMap<&'a str, &'a Lexicon>,
+    thresholds: HashMap<&'a str, f64>,
     encoded_lets: HashMap<&'a str, Encoded>,
     encoded_lexicons: HashMap<&'a str, MatchId>,
     /// The quantifiers' variables in scope, innermost last.
@@ -61,6 +63,7 @@ impl<'a> Encoder<'a> {
             signals: program.signals.iter().map(|it| (&*it.name, it)).collect(),
             lets: program.lets.iter().map(|it| (&*it.name, &it.value)).collect(),
             lexicons: program.lexicons.iter().map(|it| (&*it.name, it)).collect(),
+            thresholds: program.concepts.iter().map(|it| (&*it.name, it.threshold)).collect(),
             encoded_lets: HashMap::default(),
             encoded_lexicons: HashMap::default(),
             variables: Vec::new(),
@@ -150,6 +153,17 @@ impl<'a> Encoder<'a> {
                 self.provided(known, Truth::certain(contains))
             }
             Expr::Search { op, text, any_of } => self.search(*op, text, any_of),
+            Expr::Concept { op: op @ (Sense::Score | Sense::Passage), text, name } => {
+                let (text, known) = self.term(text);
+                self.other(Value::Concept(*op, text, name.clone()), known)
+            }
+            Expr::Concept { op: Sense::Means, text, name } => {
+                let (text, known) = self.term(text);
+                let score = self.circuit.term(Value::Concept(Sense::Score, text, name.clone()));
+                let least = self.circuit.number(self.thresholds[&**name]);
+                let means = self.circuit.compare(Comparison::GreaterOrEqual, score, least);
+                self.provided(known, Truth::certain(means))
+            }
             Expr::Member { of, name } => {
                 let (of, known) = self.term(of);
                 let member = self.circuit.term(Value::Member(of, *name));
@@ -233,6 +247,7 @@ impl<'a> Encoder<'a> {
     fn is_text(&self, term: Term) -> bool {
         let value_type = match *self.circuit.value(term) {
             Value::Number(_) | Value::Arithmetic(..) | Value::Length(_) => Type::Number,
+            Value::Concept(op, ..) => op.result(),
             Value::Input(input) => input.value_type(),
             Value::Signal(_, value_type) => value_type.into(),
             Value::Search(op, ..) => op.result(),

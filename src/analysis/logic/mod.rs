@@ -17,7 +17,7 @@ pub(super) use encode::{Encoder, Truth};
 pub(super) use interval::{Interval, least_where};
 pub(super) use lexicons::{Anchor, Ban, Lexicons, Match, MatchId, Sample, Setting};
 
-use crate::pack::{Arithmetic, Input, Member, Search, SignalType};
+use crate::pack::{Arithmetic, Input, Member, Search, Sense, SignalType};
 
 type IndexSet<T> = indexmap::IndexSet<T, foldhash::fast::RandomState>;
 
@@ -99,6 +99,8 @@ pub(super) enum Value {
     Arithmetic(Arithmetic, Term, Term),
     Length(Term),
     Search(Search, Term, MatchId),
+    /// A text's score or passage for the concept of this name. Only a score's range is known.
+    Concept(Sense, Term, String),
     Member(Term, Member),
     First {
         variable: Term,
@@ -241,6 +243,7 @@ impl Circuit {
         match *self.value(term) {
             Value::Search(_, source, _)
             | Value::Member(source, _)
+            | Value::Concept(_, source, _)
             | Value::First { variable: source, .. }
             | Value::Variable { list: source, .. }
             | Value::Example { list: source, .. } => Some(source),

@@ -87,6 +87,10 @@ impl Substitution<'_> {
             }
             Value::Length(list) => Value::Length(self.term(list)?),
             Value::Search(op, text, wanted) => Value::Search(op, self.term(text)?, wanted),
+            Value::Concept(op, text, ref concept) => {
+                let concept = concept.clone();
+                Value::Concept(op, self.term(text)?, concept)
+            }
             Value::Member(of, name) => Value::Member(self.term(of)?, name),
             Value::Variable { list, level } => Value::Variable { list: self.term(list)?, level },
             Value::First { variable, body } if !self.replaces(variable) => Value::First {

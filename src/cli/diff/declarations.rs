@@ -156,7 +156,9 @@ fn rules_reading<'a>(key: Key<'a>, readers: &HashMap<Key<'a>, Vec<Key<'a>>>) -> 
             readers.get(&key).into_iter().flatten().filter(|reader| found.insert(**reader)),
         );
     }
-    let rules = found.into_iter().filter(|key| !matches!(key.0, Family::Let | Family::Lexicon));
+    let rules = found
+        .into_iter()
+        .filter(|key| !matches!(key.0, Family::Let | Family::Lexicon | Family::Concept));
     rules.map(|(_, name)| name).collect()
 }
 

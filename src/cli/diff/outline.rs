@@ -5,6 +5,7 @@
 use std::collections::BTreeSet;
 
 use super::source;
+use crate::pack::concept::Concept;
 use crate::pack::{
     CompiledPack, Entry, Expr, Extract, Gate, Let, Lexicon, Models, Program, Promotion, Reconcile,
     Redact, Rule, Signal, Surface,
@@ -23,6 +24,7 @@ pub(super) enum Family {
     Signal,
     Let,
     Lexicon,
+    Concept,
 }
 
 pub(super) type Key<'a> = (Family, &'a str);
@@ -85,6 +87,7 @@ impl<'a> Declaration<'a> {
                 self.reads.extend([(Family::Signal, &**name)])
             }
             Expr::Let(name) => self.reads.extend([(Family::Let, &**name)]),
+            Expr::Concept { name, .. } => self.reads.extend([(Family::Concept, &**name)]),
             Expr::Search { any_of, .. } => self.read_entries(any_of),
             _ => {}
         }
@@ -110,6 +113,9 @@ pub(super) fn outline(pack: &CompiledPack) -> Vec<Declaration<'_>> {
     let Program {
         signals,
         lexicons,
+        concepts,
+        // It is the same in every pack that loads.
+        encoder: _,
         lets,
         surface,
         rules,
@@ -197,6 +203,16 @@ pub(super) fn outline(pack: &CompiledPack) -> Vec<Declaration<'_>> {
                 .entries("entries", entries)
                 .entries("except", except)
                 .entries("unless after", unless_after)
+        },
+    ));
+    // What was fitted follows from the examples.
+    all.extend(concepts.iter().map(
+        |Concept { name, description, threshold, learned, yes, no, fitted: _ }| {
+            Declaration::new(Family::Concept, "concept", name, description)
+                .quoted("learned", learned)
+                .set("yes", yes.iter().map(|example| source::string(example)))
+                .set("no", no.iter().map(|example| source::string(example)))
+                .one("threshold", Some(threshold))
         },
     ));
     all

@@ -1,6 +1,8 @@
 //! Spells the parts of a compiled pack as a policy would, since a pack holds no source.
 
-use crate::pack::{Arithmetic, Entry, Expr, Remedy, Search, SignalValue, Step, display_name};
+use crate::pack::{
+    Arithmetic, Entry, Expr, Remedy, Search, Sense, SignalValue, Step, display_name,
+};
 
 pub(super) fn string(text: &str) -> String {
     let escaped = text.replace('\\', r"\\").replace('"', "\\\"");
@@ -105,6 +107,12 @@ fn spell(node: &Expr) -> (Binding, String) {
         Expr::Compare { op, left, right } => comparison(left, op.as_str(), operand(right, Sum)),
         Expr::In { item, list } => comparison(item, "in", operand(list, Sum)),
         Expr::Contains { text, part } => comparison(text, "contains", operand(part, Sum)),
+        Expr::Concept { op: Sense::Means, text, name } => {
+            comparison(text, "means", display_name(name).into())
+        }
+        Expr::Concept { op, text, name } => {
+            (Atom, format!("{op}({}, {})", expr(text), display_name(name)))
+        }
         Expr::Arithmetic { op, left, right } => {
             let (own, tighter) = match op {
                 Arithmetic::Add | Arithmetic::Subtract => (Sum, Product),

@@ -52,7 +52,9 @@ impl<'a> Turns<'a> {
         evidence: &Evidence,
         index: usize,
     ) -> Option<(usize, Range<usize>)> {
-        let Evidence::Text { turn, text, start, end, within: None, .. } = evidence else {
+        let (Evidence::Text { turn, text, start, end, within: None, .. }
+        | Evidence::Concept { turn, text, start, end, within: None, .. }) = evidence
+        else {
             return None;
         };
         let at = self.find(turn, index)?;

@@ -97,6 +97,9 @@ pub(super) fn cite<'a>(evidence: impl IntoIterator<Item = &'a Evidence>) -> Stri
     for piece in evidence {
         let piece = match piece {
             Evidence::Text { text, .. } => format!("«{}»", clip(text, 60)),
+            Evidence::Concept { concept, score, text, .. } => {
+                format!("«{}» ({concept} {score:.2})", clip(text, 60))
+            }
             Evidence::Signal { signal, value } => {
                 format!("{signal} = {}", clip(&value.to_string(), 60))
             }

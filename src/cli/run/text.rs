@@ -138,7 +138,7 @@ fn evidence(
         match (turns.locate(piece, index), piece) {
             (Some((at, range)), _) => quoted.entry(at).or_default().push(range),
             (None, Evidence::Signal { .. }) => signals.push(piece),
-            (None, Evidence::Text { .. }) => elsewhere.push(piece),
+            (None, Evidence::Text { .. } | Evidence::Concept { .. }) => elsewhere.push(piece),
         }
     }
     for (at, ranges) in quoted {

@@ -4,6 +4,8 @@
 use crate::cli::terminal::inert;
 use crate::compiler::{self, Database, Diagnostic, File, Place, Renderer};
 
+const SKIPPED: &str = "skipped";
+
 #[derive(Clone, Copy, Default)]
 struct Counts {
     tests: usize,
@@ -31,13 +33,9 @@ pub(super) fn report(db: &Database, files: &[File]) -> String {
         }
         for test in compiler::test_results(db, file) {
             let failures = compiler::failure_errors(file, test);
-            cases += &case(
-                db,
-                &mut renderer,
-                (&test.name, Place { file, span: test.span }),
-                "failure",
-                &failures,
-            );
+            let named = (&*test.name, Place { file, span: test.span });
+            let element = if test.was_skipped() { SKIPPED } else { "failure" };
+            cases += &case(db, &mut renderer, named, element, &failures);
             counts.tests += 1;
             counts.failures += usize::from(!failures.is_empty());
         }
@@ -62,6 +60,11 @@ fn case(
     let line = renderer.positions(place).0.line;
     let open =
         format!(r#"    <testcase name="{name}" classname="{file}" file="{file}" line="{line}""#);
+    if element == SKIPPED {
+        return format!(
+            "{open}>\n      <{SKIPPED} message=\"needs the model\"/>\n    </testcase>\n"
+        );
+    }
     let Some(first) = faults.first() else { return format!("{open}/>\n") };
     let details =
         text(faults.iter().map(|fault| renderer.plain(fault)).collect::<String>().trim_end());

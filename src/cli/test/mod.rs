@@ -27,6 +27,9 @@ pub(super) struct Args {
     /// Fail if less than this share of rules is covered, from 0 to 100. Implies --coverage
     #[arg(long, value_name = "PERCENT", value_parser = percentage)]
     min_coverage: Option<f64>,
+    /// Skip the tests that reach a concept, and so neither load nor download the model
+    #[arg(long)]
+    no_model: bool,
     /// How to print the results
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
@@ -50,17 +53,22 @@ pub(super) fn run(args: Args) -> Ending {
     if targets.is_empty() {
         return Ok(status);
     }
+    let db = if args.no_model { db } else { db.with_model(crate::load::with_model) };
     let files: Vec<File> = targets.iter().map(|target| target.file).collect();
+    files.iter().try_for_each(|file| policy::scored(&db, *file).map(drop))?;
     let mut reporter = Reporter::new(&db);
     let broken = files.iter().filter(|file| reporter.report(errors(&db, **file))).count();
     let results = || files.iter().flat_map(|file| compiler::test_results(&db, *file));
     let (total, failed) =
         (results().count(), results().filter(|it| !it.failures.is_empty()).count());
+    let skipped = results().filter(|it| it.was_skipped()).count();
     if total == 0 && broken == 0 {
         terminal::warning("there are no tests; add a `test \"NAME\" { … }` block");
     }
     policy::print(&match args.format {
-        Format::Text => listing(&db, &files) + &tally(total - failed, failed, broken),
+        Format::Text => {
+            listing(&db, &files) + &tally(total - failed - skipped, failed, skipped, broken)
+        }
         Format::Junit => junit::report(&db, &files),
     })?;
     let mut fails = failed > 0 || broken > 0;
@@ -89,8 +97,11 @@ fn listing(db: &Database, files: &[File]) -> String {
     for &file in files.iter().filter(|file| !compiler::test_results(db, **file).is_empty()) {
         listing += &format!("{}\n", one_line(file.name(db)));
         for test in compiler::test_results(db, file) {
-            let (style, word) =
-                if test.failures.is_empty() { (PASSED, "ok") } else { (ERROR, "FAILED") };
+            let (style, word) = match test.failures.is_empty() {
+                _ if test.was_skipped() => (Style::new(), "skip"),
+                true => (PASSED, "ok"),
+                false => (ERROR, "FAILED"),
+            };
             listing += &format!("  {style}{word:6}{style:#}  {}\n", one_line(&test.name));
             failures.extend(
                 compiler::failure_errors(file, test).iter().map(|error| renderer.styled(error)),
@@ -101,8 +112,9 @@ fn listing(db: &Database, files: &[File]) -> String {
     listing + &failures
 }
 
-fn tally(passed: usize, failed: usize, broken: usize) -> String {
+fn tally(passed: usize, failed: usize, skipped: usize, broken: usize) -> String {
+    let skipped = if skipped > 0 { format!(", {skipped} skipped") } else { String::new() };
     let broken =
         (broken > 0).then(|| format!("; {} did not compile", counted(broken as u64, "file")));
-    format!("{passed} passed, {failed} failed{}.\n", broken.unwrap_or_default())
+    format!("{passed} passed, {failed} failed{skipped}{}.\n", broken.unwrap_or_default())
 }

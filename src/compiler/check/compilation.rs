@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::examples::Examples;
 use crate::compiler::lower::{Lowered, Part, Referent, Wanted};
 use crate::compiler::report::diagnostic::{Code, Diagnostic, Place};
 use crate::compiler::resolve::declarations::{DeclId, Declaration, Space};
@@ -26,6 +27,7 @@ pub(crate) struct Compilation {
     /// By the original of a rule, the remediation that holds.
     pub(crate) remedies: HashMap<DeclId, Remediation>,
     pub(crate) settings: Settings,
+    pub(crate) examples: Examples,
     /// The errors in every file, and the warnings in the root.
     pub(crate) diagnostics: Vec<Diagnostic>,
 }

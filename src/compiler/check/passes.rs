@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 
+use super::examples;
 use super::sealing;
 use super::unknown;
 use super::unused;
@@ -32,6 +33,7 @@ pub(crate) fn compile(db: &dyn Db, root: File) -> Compilation {
     let (lowered, reads, bottom_up) = lower_all(db, &names, &stored, &mut found);
     let remedies = remedies(&names, &mut found);
     let settings = Settings::of(&names, &mut found);
+    let examples = examples::gather(db, &names.decls, &mut found);
     let mut compilation = Compilation {
         names,
         stored,
@@ -40,6 +42,7 @@ pub(crate) fn compile(db: &dyn Db, root: File) -> Compilation {
         bottom_up,
         remedies,
         settings,
+        examples,
         diagnostics: Vec::new(),
     };
     compilation.report_types(&mut found);
@@ -117,6 +120,7 @@ fn lower_all(
         meanings[id] = match &result.part {
             Part::Signal(signal) => Meaning::Signal(signal.value_type.into()),
             Part::Let(_, shape) => Meaning::Let { stored, shape: *shape },
+            Part::Concept(_) => Meaning::Concept { stored },
             Part::Lexicon(_, height) => names
                 .extensions_of(id)
                 .try_fold(*height, |most, extension| match meanings[extension] {

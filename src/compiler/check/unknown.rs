@@ -111,6 +111,7 @@ impl<'a> Search<'a> {
         let (space, noun, declaration) = match wanted {
             Wanted::Rule => (Space::Rule, "rule", format!("commitment {name} {{ … }}")),
             Wanted::Lexicon => (Space::Value, "lexicon", format!("lexicon {name} {{ … }}")),
+            Wanted::Concept => (Space::Value, "concept", format!("concept {name} {{ … }}")),
             Wanted::Signal | Wanted::Supplied => {
                 (Space::Value, "signal", format!("signal {name}: TYPE"))
             }
@@ -253,6 +254,7 @@ fn fits(decl: &Declaration, wanted: Wanted) -> bool {
         Wanted::Value(_) => matches!(decl.keyword(), Keyword::Signal | Keyword::Let),
         Wanted::Lexicon => decl.keyword() == Keyword::Lexicon,
         Wanted::Signal | Wanted::Supplied => decl.keyword() == Keyword::Signal,
+        Wanted::Concept => decl.keyword() == Keyword::Concept,
         Wanted::Rule => decl.is_reply_rule(),
     }
 }

@@ -2,13 +2,15 @@
 
 use crate::compiler::check::compilation::Compilation;
 use crate::compiler::check::passes::compile;
+use crate::compiler::emit::pattern_limit::pattern_overflow;
 use crate::compiler::lower::Part;
 use crate::compiler::report::diagnostic::Place;
 use crate::compiler::resolve::declarations::{DeclId, Space};
 use crate::compiler::resolve::graph;
 use crate::compiler::resolve::modules::ROOT;
 use crate::compiler::source::db::{Db, File};
-use crate::pack::{self, CompiledPack, Domain, Program};
+use crate::pack::concept::{Concept, Encoder};
+use crate::pack::{self, CompiledPack, Domain, LoadError, Program};
 use crate::runtime::Pack;
 use crate::syntax::ast::{DeclKind, Keyword};
 
@@ -60,6 +62,18 @@ pub(crate) fn linked(db: &dyn Db, root: File) -> Option<Pack> {
     Pack::link(compiled_pack(db, root)?.clone()).ok()
 }
 
+/// [`linked`], with a model for any concepts if the database was given a way to load one.
+pub(crate) fn runnable(db: &dyn Db, root: File) -> Option<Result<&Pack, &LoadError>> {
+    with_model(db, root).map(Result::as_ref).or_else(|| linked(db, root).map(Ok))
+}
+
+#[salsa::tracked(no_eq, returns(as_ref))]
+fn with_model(db: &dyn Db, root: File) -> Option<Result<Pack, LoadError>> {
+    let pack = compiled_pack(db, root).filter(|pack| !pack.program.concepts.is_empty())?;
+    let load = db.model_loader()?;
+    pattern_overflow(db, root).is_none().then(|| load(pack.clone()))
+}
+
 impl Compilation {
     /// Whether the declaration stands in the pack, rather than one that overrides it.
     pub(crate) fn holds(&self, id: DeclId) -> bool {
@@ -71,7 +85,7 @@ impl Compilation {
         }
     }
 
-    /// All but the imported lexicons and `let`s that nothing reads.
+    /// All but the imported lexicons, concepts and `let`s that nothing reads.
     pub(crate) fn kept(&self) -> impl Iterator<Item = DeclId> {
         let names = &self.names;
         let has_memory = names.decls.iter().any(|decl| decl.is_memory_rule());
@@ -81,8 +95,10 @@ impl Compilation {
             extended.filter_map(|(_, it)| names.lookup(ROOT, Space::Value, it.name()).found());
         let is_wanted = |&id: &DeclId| {
             let decl = &names.decls[id];
-            let is_helper =
-                matches!(decl.keyword(), Keyword::Let | Keyword::Lexicon | Keyword::Extend);
+            let is_helper = matches!(
+                decl.keyword(),
+                Keyword::Let | Keyword::Lexicon | Keyword::Extend | Keyword::Concept
+            );
             self.holds(id) && (decl.module == ROOT || !is_helper)
         };
         let helpers = hedges.copied().chain(extended).map(|id| names.holder(id));
@@ -124,6 +140,11 @@ impl Compilation {
                     }
                 }
                 program.lexicons.push(lexicon);
+            }
+            Part::Concept(concept) => {
+                let [yes, no] = self.examples.get(&decl).cloned().unwrap_or_default();
+                program.concepts.push(Concept { name, description, yes, no, ..concept.clone() });
+                program.encoder = Some(Encoder::current());
             }
             Part::Rule(rule) => {
                 let remediation = self.remedies.get(&self.names.original(decl));

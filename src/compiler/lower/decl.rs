@@ -33,6 +33,7 @@ impl<'a> Lowering<'a> {
             DeclKind::Signal(signal) => self.signal(signal).map_or(Part::None, Part::Signal),
             DeclKind::Let(binding) => self.binding(binding),
             DeclKind::Lexicon(lexicon) => self.lexicon_body(lexicon),
+            DeclKind::Concept(concept) => self.concept(concept),
             DeclKind::Rule(rule) => Part::Rule(self.rule(decl.keyword.value, rule)),
             DeclKind::MemoryRule(rule) => self.memory_rule(decl.keyword.value, rule),
             DeclKind::Redact(redact) => Part::Redact(pack::Redact {

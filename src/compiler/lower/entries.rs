@@ -122,6 +122,7 @@ impl<'a> Lowering<'a> {
             found @ Meaning::Signal(_) => {
                 self.not_a_lexicon(span, &found.described(), SEARCH_BY_VALUE)
             }
+            Meaning::Concept { .. } => self.stray_concept(name, span),
             found @ Meaning::Let { .. } => {
                 let help = format!("phrases to look for are declared as `lexicon {name} {{ … }}`");
                 self.not_a_lexicon(span, &found.described(), &help);

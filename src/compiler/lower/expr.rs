@@ -146,6 +146,10 @@ impl<'a> Lowering<'a> {
             Meaning::Lexicon { .. } => {
                 self.stray_lexicon(span, &format!("the lexicon `{name}`"), name)
             }
+            Meaning::Concept { .. } => {
+                self.stray_concept(name, span);
+                Typed::ERROR
+            }
             Meaning::Unknown | Meaning::Undeclared => Typed::ERROR,
         }
     }

@@ -4,14 +4,16 @@ use super::expr::{Typed, wrong_type};
 use super::{Builtin, Lowering, Meaning, Referent, Wanted, mismatch};
 use crate::compiler::report::diagnostic::unknown_word;
 use crate::pack::types::Type;
-use crate::pack::{Expr, Search};
+use crate::pack::{Expr, Search, Sense};
 use crate::syntax::Span;
 use crate::syntax::ast::{self, ExprKind, Name};
 
 /// Each function, and how it is called.
-const FUNCTIONS: [(&str, &str); 5] = [
+const FUNCTIONS: [(&str, &str); 7] = [
     ("count", "`count(TEXT, LEXICON)` or `count(LIST)`"),
     ("matches", "`matches(TEXT, LEXICON)`"),
+    ("score", "`score(TEXT, CONCEPT)`"),
+    ("passage", "`passage(TEXT, CONCEPT)`"),
     ("known", "`known(SIGNAL)`"),
     ("preceding", "`preceding(TEXT, LEXICON)`"),
     ("following", "`following(TEXT, LEXICON)`"),
@@ -37,6 +39,8 @@ impl<'a> Lowering<'a> {
         self.record(function.span, Referent::Builtin(Builtin::Function));
         match (name, arguments, Search::from_word(name)) {
             ("count", [list], _) => self.length(list),
+            ("score", [text, concept], _) => self.sense(Sense::Score, text, concept),
+            ("passage", [text, concept], _) => self.sense(Sense::Passage, text, concept),
             ("known", [signal], _) => self.known(signal),
             (_, [text, lexicon], Some(op)) => self.search(op, text, lexicon),
             _ => {

@@ -4,6 +4,7 @@
 //! mentions, and is cached by those. It never asks about another declaration, so no chain of names
 //! can overflow the stack. Whatever is already in error has no type, and raises nothing more.
 
+mod concepts;
 mod decl;
 mod entries;
 mod expr;
@@ -35,6 +36,9 @@ pub(crate) enum Meaning {
         stored: Arc<str>,
         height: usize,
     },
+    Concept {
+        stored: Arc<str>,
+    },
     Undeclared,
     /// Its declaration is in error, or there are two.
     Unknown,
@@ -63,6 +67,7 @@ pub(crate) enum Part {
     Let(pack::Expr, Shape),
     /// With its height.
     Lexicon(pack::Lexicon, usize),
+    Concept(pack::concept::Concept),
     Rule(pack::Rule),
     Redact(pack::Redact),
     Extract(pack::Extract),
@@ -100,6 +105,7 @@ pub(crate) enum Wanted {
     /// A signal or a `let`, in a rule of this scope or in a `let`.
     Value(Option<Scope>),
     Lexicon,
+    Concept,
     Signal,
     /// A signal, which a test supplies and does not read.
     Supplied,
@@ -239,6 +245,7 @@ impl Meaning {
                 format!("a `let` that gives {}", described(shape.value_type))
             }
             Meaning::Lexicon { .. } => "a lexicon".to_owned(),
+            Meaning::Concept { .. } => "a concept".to_owned(),
             Meaning::Unknown | Meaning::Undeclared => "unknown".to_owned(),
         }
     }

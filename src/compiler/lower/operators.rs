@@ -5,7 +5,7 @@ use super::{Builtin, Lowering, Meaning, Referent, described, mismatch};
 use crate::compiler::parse::mentions::as_input;
 use crate::compiler::report::diagnostic::{one_of, unknown_word};
 use crate::pack::types::Type;
-use crate::pack::{Comparison, Expr, Search};
+use crate::pack::{Comparison, Expr, Search, Sense};
 use crate::syntax::Span;
 use crate::syntax::ast::{self, BinaryOp, EntryKind, ExprKind, Spanned};
 
@@ -29,6 +29,7 @@ impl<'a> Lowering<'a> {
                 text.join(part, Type::Bool, |text, part| Expr::Contains { text, part })
             }
             BinaryOp::Has => self.search(Search::Has, left, right),
+            BinaryOp::Means => self.sense(Sense::Means, left, right),
             BinaryOp::StartsWith => self.search(Search::StartsWith, left, right),
             BinaryOp::EndsWith => self.search(Search::EndsWith, left, right),
         }

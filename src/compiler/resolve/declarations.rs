@@ -42,7 +42,7 @@ pub(crate) fn declarations(db: &dyn Db, modules: &Modules) -> Vec<Declaration> {
 pub(crate) fn space_of(keyword: Keyword) -> Option<Space> {
     use Keyword::*;
     match keyword {
-        Signal | Let | Lexicon => Some(Space::Value),
+        Signal | Let | Lexicon | Concept => Some(Space::Value),
         Commitment | Boundary | Extract | Downgrade | Drop | Promote | Withhold => {
             Some(Space::Rule)
         }
@@ -76,7 +76,7 @@ impl Declaration {
             keyword @ (Keyword::Signal | Keyword::Lexicon | Keyword::Commitment) => {
                 keyword.to_string()
             }
-            keyword @ (Keyword::Boundary | Keyword::Test) => keyword.to_string(),
+            keyword @ (Keyword::Boundary | Keyword::Concept | Keyword::Test) => keyword.to_string(),
             keyword if self.is_memory_rule() => format!("`{keyword}` rule"),
             keyword => format!("`{keyword}`"),
         }

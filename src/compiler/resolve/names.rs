@@ -309,6 +309,9 @@ fn shadow_warning(db: &dyn Db, decl: &Declaration, hidden: &Declaration) -> Opti
             .help("write `extend lexicon` to add to it, or `override lexicon` to replace it everywhere")
             .fix("Extend the imported one", at, "extend ")
             .fix(replace, at, "override "),
+        (Keyword::Concept, Keyword::Concept) => warning
+            .help("write `override concept` to replace it everywhere, or choose another name")
+            .fix(replace, at, "override "),
         (Keyword::Let, Keyword::Let) => warning
             .help("write `override let` to replace it everywhere, or choose another name")
             .fix(replace, at, "override "),

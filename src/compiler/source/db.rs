@@ -9,6 +9,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use salsa::Setter;
 
 use super::stdlib;
+use crate::pack::{CompiledPack, LoadError};
+use crate::runtime::Pack;
+
+/// Links a pack that has concepts, with their model.
+pub(crate) type ModelLoader = fn(CompiledPack) -> Result<Pack, LoadError>;
 
 /// Where policies come from. The compiler reads nothing in any other way.
 pub(crate) trait Files: Send + Sync + 'static {
@@ -88,6 +93,7 @@ pub(crate) trait Db: salsa::Database {
     /// The file that `import "relative"` means in `importer`.
     fn imported_file(&self, importer: File, relative: &str) -> Option<File>;
     fn caches(&self, root: File) -> Arc<Caches>;
+    fn model_loader(&self) -> Option<ModelLoader>;
 }
 
 /// Work on earlier versions of one policy, by its type. It changes no query's result.
@@ -109,6 +115,7 @@ pub(crate) struct Database {
     storage: salsa::Storage<Self>,
     files: Arc<dyn Files>,
     known: Arc<Mutex<Known>>,
+    model_loader: Option<ModelLoader>,
     #[cfg(test)]
     executed: Arc<Mutex<Vec<salsa::IngredientIndex>>>,
 }
@@ -124,7 +131,7 @@ impl Database {
     #[cfg(not(test))]
     pub(crate) fn new(files: impl Files) -> Database {
         let storage = salsa::Storage::default();
-        Database { storage, files: Arc::new(files), known: Arc::default() }
+        Database { storage, files: Arc::new(files), known: Arc::default(), model_loader: None }
     }
 
     #[cfg(test)]
@@ -136,7 +143,18 @@ impl Database {
                 lock(&log).push(database_key.ingredient_index());
             }
         })));
-        Database { storage, files: Arc::new(files), known: Arc::default(), executed }
+        Database {
+            storage,
+            files: Arc::new(files),
+            known: Arc::default(),
+            model_loader: None,
+            executed,
+        }
+    }
+
+    /// Without this, no query waits for a model, and a test that needs one is skipped.
+    pub(crate) fn with_model(self, loader: ModelLoader) -> Database {
+        Database { model_loader: Some(loader), ..self }
     }
 
     /// The name of each query that has run since the last call.
@@ -216,6 +234,10 @@ impl Db for Database {
         let is_same = self.files.identify(&name) == self.files.identify(&path);
         let name = if is_same { &name } else { &path };
         Some(self.file_with(&path, name, || Contents::of(self.files.read(&path))))
+    }
+
+    fn model_loader(&self) -> Option<ModelLoader> {
+        self.model_loader
     }
 
     fn caches(&self, root: File) -> Arc<Caches> {

@@ -16,7 +16,7 @@ pub(crate) fn std_sources(name: &str) -> Vec<(&'static str, &'static str)> {
 
 /// The module that the file at `path` is, or is a part of.
 pub(crate) fn std_owner(path: &str) -> &str {
-    path.split(['/', '.']).next().unwrap_or(path)
+    module_at(path).or(path.split('/').next()).unwrap_or(path)
 }
 
 pub(crate) fn source_at(path: &str) -> Option<(&'static str, &'static str)> {

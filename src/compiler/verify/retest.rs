@@ -95,7 +95,7 @@ pub(crate) fn test_failures(db: &dyn Db, root: File) -> Vec<Diagnostic> {
         let Some(runner) = runner else { continue };
         let result = runner.run(&test, probes);
         errors.extend(failure_errors(root, &result));
-        if result.failures.is_empty() {
+        if result.failures.is_empty() && !result.needs_model {
             let bearing = test.rules_named().chain(result.rules_violated());
             passed.insert(fingerprints[id], bearing.map(str::to_owned).collect());
         }

@@ -3,7 +3,7 @@
 use super::findings::Sources;
 use crate::analysis::Subject;
 use crate::compiler::check::passes::compile;
-use crate::compiler::emit::assemble::{compiled_pack, linked};
+use crate::compiler::emit::assemble::{compiled_pack, runnable};
 use crate::compiler::lower::{Part, Wanted};
 use crate::compiler::report::diagnostic::{Code, Diagnostic, Place};
 use crate::compiler::resolve::declarations::{DeclId, Space};
@@ -16,7 +16,7 @@ use crate::testing::{self, Failure, Goal, Probes, Runner, Test, TestResult};
 /// The result of each of the file's tests, with spans in the file; none if the policy has errors.
 #[salsa::tracked(no_eq, returns(deref))]
 pub(crate) fn test_results(db: &dyn Db, root: File) -> Vec<TestResult> {
-    let Some(pack) = tests(db, root).next().and_then(|_| linked(db, root)) else {
+    let Some(pack) = tests(db, root).next().and_then(|_| runnable(db, root)?.ok()) else {
         return Vec::new();
     };
     let probes = linked_probes(db, root);
@@ -47,6 +47,10 @@ pub(crate) fn test_goals(db: &dyn Db, root: File) -> Vec<(Place, Goal<'_>)> {
         sources.locate(&subject).map(|(_, place)| place)
     };
     goals.into_iter().filter_map(|goal| Some((place(&goal)?, goal))).collect()
+}
+
+pub(crate) fn has_tests(db: &dyn Db, root: File) -> bool {
+    tests(db, root).next().is_some()
 }
 
 pub(crate) fn tests(db: &dyn Db, root: File) -> impl Iterator<Item = (DeclId, Test<'_>)> {

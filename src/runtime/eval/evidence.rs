@@ -23,6 +23,13 @@ pub(super) enum Note {
     Words(Source, Span, Option<LexiconId>),
     /// Every match of a running search, or the one at this position.
     Running(u32, Option<u32>),
+    /// A sentence, or a part of one, with its score in ten-thousandths.
+    Scored {
+        source: Source,
+        span: Span,
+        concept: u32,
+        score: u16,
+    },
     Signal(u32),
     Missing(u32),
 }
@@ -97,6 +104,10 @@ impl Evaluator<'_> {
                     let indices = only.map_or(0..found, |at| at as usize..at as usize + 1);
                     indices.take(MOST_EVIDENCE).for_each(|at| add(out, self.earlier(search, at)));
                 }
+                Note::Scored { source, span, concept, score } => {
+                    let concept = &self.linked.concepts.list[concept as usize].name;
+                    add(out, scored(self.words(source, span, None), concept, score));
+                }
                 Note::Signal(signal) => {
                     if let Some(datum) = self.signals.get(signal) {
                         let signal = signals[signal as usize].name.clone();
@@ -146,8 +157,17 @@ fn quote(place: Place, text: String, lexicon: &str, within: Option<String>) -> E
     }
 }
 
+/// The same words, as the evidence of a concept.
+fn scored(words: Evidence, concept: &str, score: u16) -> Evidence {
+    let Evidence::Text { turn, text, start, end, char_start, char_end, within, .. } = words else {
+        return words;
+    };
+    let (concept, score) = (concept.to_owned(), f64::from(score) / 1e4);
+    Evidence::Concept { turn, concept, score, text, start, end, char_start, char_end, within }
+}
+
 fn add(out: &mut Vec<Evidence>, evidence: Evidence) {
-    let is_text = |evidence: &Evidence| matches!(evidence, Evidence::Text { .. });
+    let is_text = |evidence: &Evidence| !matches!(evidence, Evidence::Signal { .. });
     let is_full = is_text(&evidence) && out.iter().filter(|e| is_text(e)).count() >= MOST_EVIDENCE;
     if !is_full && !out.contains(&evidence) {
         out.push(evidence);

@@ -1,11 +1,13 @@
 //! Evaluates expressions, in Kleene's three-valued logic: `None` is unknown.
 
+mod concepts;
 mod evidence;
 mod lists;
 mod memo;
 mod texts;
 mod value;
 
+pub(super) use self::concepts::Scored;
 pub(super) use self::evidence::MOST_EVIDENCE;
 use self::evidence::{Note, thin};
 pub(super) use self::memo::Memo;
@@ -197,6 +199,7 @@ impl<'a> Evaluator<'a> {
                 Some(part) => self.search(op, part, lexicon)?,
                 None => Value::Unknown,
             },
+            Node::Concept(op, text, concept) => self.sense(op, text, concept)?,
             Node::Running(op, search) => self.running(op, search)?,
             Node::Member(member, of) => self.member(member, of)?,
         })

@@ -23,6 +23,7 @@ pub(super) struct Linker<'a> {
     facts: Vec<Facts>,
     running_positions: HashMap<(LexiconId, bool), u32>,
     signals: HashMap<&'a str, u32>,
+    concepts: HashMap<&'a str, u32>,
     lets: HashMap<&'a str, &'a Expr>,
     linked_lets: HashMap<&'a str, NodeId>,
     /// The variables of the enclosing quantifiers, innermost last.
@@ -50,6 +51,7 @@ impl<'a> Linker<'a> {
             facts: Vec::new(),
             running_positions: HashMap::default(),
             signals: program.signals.iter().map(|signal| signal.name.as_str()).zip(0..).collect(),
+            concepts: program.concepts.iter().map(|it| it.name.as_str()).zip(0..).collect(),
             lets: program.lets.iter().map(|named| (named.name.as_str(), &named.value)).collect(),
             linked_lets: HashMap::default(),
             variables: Vec::new(),
@@ -125,6 +127,9 @@ impl<'a> Linker<'a> {
             Expr::Arithmetic { op, .. } => Node::Arithmetic(*op, of[0], of[1]),
             Expr::In { .. } => Node::In { item: of[0], list: of[1] },
             Expr::Contains { .. } => Node::Contains { text: of[0], part: of[1] },
+            Expr::Concept { op, name, .. } => {
+                Node::Concept(*op, of[0], self.concepts[name.as_str()])
+            }
             Expr::Member { name, .. } => Node::Member(*name, of[0]),
             Expr::Search { op, any_of, .. } => {
                 let lexicon = self.lexicons.any_of(any_of);

@@ -58,6 +58,7 @@ pub(super) fn link(program: &Program) -> Result<Linked, LoadError> {
     Ok(Linked {
         matcher,
         lexicon_labels,
+        concepts: Default::default(),
         nodes: linker.nodes,
         literals: linker.literals,
         cache_slots: linker.cache_slots,
@@ -91,6 +92,7 @@ fn searched_by(mut pending: Vec<NodeId>, nodes: &[Node]) -> Vec<LexiconId> {
             | Node::Not(of)
             | Node::Negate(of)
             | Node::Length(of)
+            | Node::Concept(_, of, _)
             | Node::Member(_, of) => pending.push(of),
             Node::Compare(_, left, right)
             | Node::Arithmetic(_, left, right)

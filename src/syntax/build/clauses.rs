@@ -4,7 +4,9 @@ use super::expr::expression;
 use super::values::{self, name, spanned, string};
 use super::{Errors, Head, steps};
 use crate::pack::program::{Place, Tier};
-use crate::syntax::ast::{self, Clause, DeclKind, Expr, ExprKind, Keyword, Name, Spanned, Str};
+use crate::syntax::ast::{
+    self, Clause, DeclKind, Example, Expr, ExprKind, Keyword, Name, Spanned, Str,
+};
 use crate::syntax::grammar::{Node, Rule};
 use crate::syntax::lexer::Token;
 use crate::syntax::{Span, SyntaxError};
@@ -32,7 +34,10 @@ pub(super) fn declaration(head: &Head, all: &[Part<'_>], errors: &mut Errors) ->
             domain: parts.word("domain"),
         }),
         Keyword::Import => DeclKind::Import(match parts.node(Rule::module) {
-            Some(module) => ast::Import::Std(spanned(&module, module.last().text().to_owned())),
+            Some(module) => {
+                let name = module.children().skip(2).map(|part| part.text()).collect();
+                ast::Import::Std(spanned(&module, name))
+            }
             None => ast::Import::Path(string(&parts.node(Rule::string)?, parts.errors)),
         }),
         Keyword::Signal => DeclKind::Signal(ast::Signal {
@@ -46,6 +51,7 @@ pub(super) fn declaration(head: &Head, all: &[Part<'_>], errors: &mut Errors) ->
             value: expression(&parts.node(Rule::expression)?, parts.errors),
         }),
         Keyword::Lexicon | Keyword::Extend => DeclKind::Lexicon(lexicon(declared?, &mut parts)),
+        Keyword::Concept => DeclKind::Concept(concept(declared?, &mut parts)),
         Keyword::Surface => DeclKind::Surface(ast::Surface {
             soft: parts.text("soft"),
             strong: parts.text("strong"),
@@ -185,6 +191,49 @@ fn redact(name: Name, parts: &mut Parts<'_, '_>) -> ast::Redact {
         parts.errors.push(error.help("say what to take out, as in `find payment_cards`"));
     }
     ast::Redact { name, find, within, with: parts.text("with") }
+}
+
+fn concept(name: Name, parts: &mut Parts<'_, '_>) -> ast::Concept {
+    let (mut yes, mut no) = (Vec::new(), Vec::new());
+    for node in parts.nodes().filter(|node| node.rule() == Rule::examples) {
+        let side = if node.first().rule() == Rule::kw_yes { &mut yes } else { &mut no };
+        let example =
+            node.child(Rule::kw_from).map_or(Example::Text as fn(_) -> _, |_| Example::File);
+        side.extend(values::strings(&node, parts.errors).into_iter().map(example));
+    }
+    let threshold = parts.clause("threshold", |node, errors| {
+        spanned(&node.last(), ast::Number::new(values::number(&node.last(), errors)))
+    });
+    let concept = ast::Concept { name, yes, no, learned: parts.text("learned"), threshold };
+    if parts.errors.is_empty() {
+        parts.errors.extend(concept_error(&concept));
+    }
+    concept
+}
+
+fn concept_error(concept: &ast::Concept) -> Option<SyntaxError> {
+    let ast::Concept { name, yes, no, learned, threshold } = concept;
+    let lacks = |side: &str, help: &str| {
+        let message = format!("`concept {}` has no `{side}`", name.value);
+        SyntaxError::new(name.span, message, "needs examples on both sides").help(help)
+    };
+    Some(match (learned, threshold.as_ref().map(|it| &it.value)) {
+        (Some(learned), _) if !yes.is_empty() || !no.is_empty() => {
+            SyntaxError::new(learned.span, "a learned concept takes no examples", "already trained")
+                .help("declare your examples as a second concept, and join the two with `or`")
+        }
+        (None, _) if yes.is_empty() => {
+            lacks("yes", "give sentences that mean it, as in `yes \"…\", \"…\"`")
+        }
+        (None, _) if no.is_empty() => {
+            lacks("no", "give sentences that come close but don't mean it, as in `no \"…\", \"…\"`")
+        }
+        (_, Some(least)) if least.value.get() <= 0.0 || least.value.get() > 1.0 => {
+            SyntaxError::new(least.span, "a threshold is above 0, and at most 1", "out of range")
+                .help("it is the least score that counts; the default is 0.5")
+        }
+        _ => return None,
+    })
 }
 
 fn memory_rule(name: Name, parts: &mut Parts<'_, '_>) -> ast::MemoryRule {

@@ -100,6 +100,7 @@ fn operator(node: &Node<'_>) -> BinaryOp {
     match node.children().next().as_ref().unwrap_or(node).text() {
         "in" => BinaryOp::In,
         "has" => BinaryOp::Has,
+        "means" => BinaryOp::Means,
         "contains" => BinaryOp::Contains,
         "starts" => BinaryOp::StartsWith,
         "ends" => BinaryOp::EndsWith,

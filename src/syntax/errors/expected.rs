@@ -91,8 +91,9 @@ impl Expected<'_> {
 fn keywords(rule: Rule) -> Vec<String> {
     let words: &[&str] = match rule {
         Rule::wording => &["soft", "strong", "stub", "refusal"],
+        Rule::examples => &["yes", "no"],
         Rule::message => &["system", "user", "assistant"],
-        Rule::comparator => &["in", "has", "contains", "starts", "ends"],
+        Rule::comparator => &["in", "has", "means", "contains", "starts", "ends"],
         Rule::literal => &["true", "false"],
         Rule::within => &["in"],
         Rule::reply_rule => &["commitment", "boundary"],
@@ -151,6 +152,7 @@ fn form(word: &str) -> Option<&'static str> {
         "lexicon" => {
             "write it as `lexicon NAME { \"a phrase\", re\"a pattern\", another_lexicon }`"
         }
+        "yes" | "learned" => "write it as `concept NAME { yes \"…\", \"…\" no \"…\", \"…\" }`",
         "extend" => "write it as `extend lexicon NAME { \"a phrase\" }`",
         "commitment" | "boundary" => {
             "a rule is written `commitment NAME { when CONDITION require CONDITION }`"

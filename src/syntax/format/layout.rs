@@ -120,6 +120,7 @@ impl<'a> Layout<'a> {
         self.node(&nodes[0]);
         for (index, pair) in nodes.windows(2).enumerate() {
             self.items.extend(match pair[0].rule() {
+                Rule::comma if parent == Rule::examples => Some(Item::Break(Break::Line)),
                 Rule::comma => Some(Item::Break(break_after_comma(&nodes, index, Break::Fill))),
                 left => between(parent, left, pair[1].rule()),
             });
