@@ -5,6 +5,8 @@
 //!   give that diagnostic instead.
 //! - `console` has commands after `$ `, each followed by what it prints. A `…` stands for any text.
 //! - `file=NAME` on any block first writes it to that file.
+//! - `model` on a `console` block leaves it to the run that has `HEDGEROW_TEST_MODEL` set, which
+//!   takes only the pages that have such a block. So are the tests that reach a concept.
 //!
 //! `rust` blocks are doctests, and the Python package's tests run the `python` ones.
 #![cfg(all(feature = "cli", unix))]
@@ -17,7 +19,7 @@ use std::process::Command;
 use std::{env, fs};
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
-use support::{Scratch, repository};
+use support::{Scratch, has_model, model_setting, repository};
 use walkdir::WalkDir;
 
 fn files_in(folder: &str) -> impl Iterator<Item = PathBuf> {
@@ -49,6 +51,10 @@ fn attribute<'a>(info: &'a str, name: &str) -> Option<&'a str> {
     info.split(' ').find_map(|word| word.strip_prefix(name)?.strip_prefix('='))
 }
 
+fn needs_model(info: &str) -> bool {
+    info.split(' ').any(|word| word == "model")
+}
+
 fn check_policy(scratch: &Scratch, info: &str, source: &str) -> Result<(), String> {
     let file = attribute(info, "file").unwrap_or("example.policy");
     let checked = scratch.write(file, source).run(&["check", "--format", "json", file]);
@@ -61,7 +67,8 @@ fn check_policy(scratch: &Scratch, info: &str, source: &str) -> Result<(), Strin
         return Err(format!("{source}\ngave\n{}{}", checked.stdout, checked.stderr));
     }
     let has_tests = expected.is_none() && source.lines().any(|line| line.starts_with("test "));
-    match has_tests.then(|| scratch.run(&["test", file])) {
+    let test: &[&str] = if has_model() { &["test", file] } else { &["test", "--no-model", file] };
+    match has_tests.then(|| scratch.run(test)) {
         Some(tested) if tested.status != 0 => Err(tested.stdout + &tested.stderr),
         _ => Ok(()),
     }
@@ -76,6 +83,7 @@ fn check_console(scratch: &Scratch, session: &str) -> Result<(), String> {
             .current_dir(scratch.path(""))
             .env("PATH", format!("{}:{}", binaries.display(), env::var("PATH").unwrap()))
             .env("NO_COLOR", "1")
+            .envs(model_setting())
             .env_remove("COLUMNS")
             .output()
             .unwrap();
@@ -99,6 +107,10 @@ fn fits(expected: &str, printed: &str) -> bool {
 }
 
 fn faults_of(page: &Path) -> Vec<String> {
+    let blocks = blocks(&fs::read_to_string(page).unwrap());
+    if has_model() && !blocks.iter().any(|(info, _)| needs_model(info)) {
+        return Vec::new();
+    }
     let scratch = Scratch::new();
     for file in files_in("examples").chain(files_in("packs")) {
         let name = file.strip_prefix(repository()).unwrap().to_str().unwrap();
@@ -108,11 +120,13 @@ fn faults_of(page: &Path) -> Vec<String> {
         attribute(&info, "file").inspect(|file| _ = scratch.write(file, &text));
         match info.split(' ').next() {
             Some("policy") => check_policy(&scratch, &info, &text).err(),
-            Some("console") => check_console(&scratch, &text).err(),
+            Some("console") if has_model() || !needs_model(&info) => {
+                check_console(&scratch, &text).err()
+            }
             _ => None,
         }
     };
-    let faults = blocks(&fs::read_to_string(page).unwrap()).into_iter().filter_map(check);
+    let faults = blocks.into_iter().filter_map(check);
     faults.map(|fault| format!("{}:\n{fault}", page.display())).collect()
 }
 

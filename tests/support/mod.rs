@@ -9,6 +9,16 @@ pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
+/// Whether this is the run that has the model. Any other must pass without it, and offline.
+pub fn has_model() -> bool {
+    env!("CARGO_CRATE_NAME") == "meaning" || std::env::var_os("HEDGEROW_TEST_MODEL").is_some()
+}
+
+/// What keeps a command from finding or downloading the model, unless this run has it.
+pub fn model_setting() -> Option<(&'static str, &'static str)> {
+    (!has_model()).then_some(("HEDGEROW_MODEL_DIR", "no-model-in-this-test"))
+}
+
 pub struct Scratch(tempfile::TempDir);
 
 #[derive(Debug)]
@@ -40,7 +50,7 @@ impl Scratch {
 
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_hedgerow"));
-        command.args(args).current_dir(self.0.path()).env("NO_COLOR", "1");
+        command.args(args).current_dir(self.0.path()).env("NO_COLOR", "1").envs(model_setting());
         command
     }
 
