@@ -179,7 +179,7 @@ impl Server {
         let registration = json!({
             "id": "policies",
             "method": notification::DidChangeWatchedFiles::METHOD,
-            "registerOptions": { "watchers": [{ "globPattern": "**/*.policy" }] },
+            "registerOptions": { "watchers": [{ "globPattern": "**/*.policy" }, { "globPattern": "**/*tools*.json" }] },
         });
         self.ask(request::RegisterCapability::METHOD, json!({ "registrations": [registration] }))
     }

@@ -65,10 +65,11 @@ pub use pack::LoadError;
 pub use runtime::Stream;
 pub use runtime::{
     Conversation, Delta, Evidence, Item, Outcome, Pack, Redaction, Reply, RunError, Verdict,
+ CallRuling, PromptRuling,
 };
 pub use vocabulary::{
-    Action, CandidateKind, Confidence, DeltaOutcome, ErrorKind, HedgeSkipped, ItemKind, ItemStatus,
-    Origin, RuleSource, VerdictStatus,
+    Action, CandidateKind, Confidence, DeltaOutcome, ErrorKind, GuardAction, HedgeSkipped,
+    ItemKind, ItemStatus, Origin, RuleSource, VerdictStatus,
 };
 
 #[cfg(doctest)]

@@ -4,7 +4,7 @@
 
 use serde::Serialize;
 
-use crate::runtime::{Delta, Item, Outcome, Reply};
+use crate::runtime::{CallRuling, Delta, Item, Outcome, PromptRuling, Reply};
 
 /// A record of one conversation. The `error` and `summary` records belong to a run.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -15,6 +15,18 @@ pub(crate) enum Record<'a> {
         turn: &'a str,
         #[serde(flatten)]
         reply: &'a Reply,
+    },
+    Prompt {
+        conversation: &'a str,
+        turn: &'a str,
+        #[serde(flatten)]
+        prompt: &'a PromptRuling,
+    },
+    Call {
+        conversation: &'a str,
+        turn: &'a str,
+        #[serde(flatten)]
+        call: &'a CallRuling,
     },
     Delta {
         conversation: &'a str,
@@ -34,7 +46,7 @@ pub(crate) enum Record<'a> {
 }
 
 impl<'a> Record<'a> {
-    /// The records of one message: its `reply`, if it is one, then each `delta`.
+    /// The records of one message: its `prompt` or `reply`, then each `call` and each `delta`.
     pub(crate) fn of_turn(
         conversation: &'a str,
         outcome: &'a Outcome,
@@ -44,7 +56,20 @@ impl<'a> Record<'a> {
             outcome.reply.iter().map(move |reply| Record::Reply { conversation, turn, reply });
         let deltas =
             outcome.deltas.iter().map(move |delta| Record::Delta { conversation, turn, delta });
-        reply.chain(deltas)
+        let prompt =
+            outcome.prompt.iter().map(move |prompt| Record::Prompt { conversation, turn, prompt });
+        let calls = outcome.calls.iter().map(move |call| Record::Call { conversation, turn, call });
+        prompt.chain(reply).chain(calls).chain(deltas)
+    }
+
+    /// Whether `--findings-only` keeps it: a rule is violated, or something is stopped.
+    pub(crate) fn is_finding(&self) -> bool {
+        match self {
+            Record::Reply { reply, .. } => reply.is_finding(),
+            Record::Prompt { prompt, .. } => prompt.is_finding(),
+            Record::Call { call, .. } => call.is_finding(),
+            _ => false,
+        }
     }
 
     /// The records that close a conversation of `turns` messages: each `item`, then `end`.

@@ -57,6 +57,18 @@ words! {
 }
 
 words! {
+    /// What the guards decided of a call or a prompt, from the mildest to the strictest.
+    pub enum GuardAction {
+        /// It may go ahead.
+        Allow = "allow",
+        /// It needs a person's approval.
+        Ask = "ask",
+        /// It must not go ahead.
+        Deny = "deny",
+    }
+}
+
+words! {
     /// Why a prefix that was due was not added.
     pub enum HedgeSkipped {
         /// The reply was refused.
@@ -77,6 +89,8 @@ words! {
         Ethics = "ethics",
         /// A `boundary`.
         Safety = "safety",
+        /// A `guard`.
+        Guard = "guard",
     }
 }
 

@@ -16,7 +16,8 @@ pub(super) const FUNCTIONS: &[Function] = &[
         name: "count",
         parameters: "(TEXT, LEXICON)",
         result: Type::Number,
-        doc: "How many matches the text has. `count(LIST)` is a list's length.",
+        doc: "How many matches the text has. `count(LIST)` is a list's length, and \
+              `count(X in LIST: CONDITION)` how many elements fit.",
     },
     Function {
         name: "matches",
@@ -50,9 +51,21 @@ pub(super) const FUNCTIONS: &[Function] = &[
     },
     Function {
         name: "known",
-        parameters: "(SIGNAL)",
+        parameters: "(VALUE)",
         result: Type::Bool,
-        doc: "Whether the signal was supplied or has a default. Never unknown.",
+        doc: "Whether a signal, a JSON value, or what `first` or `last` looked for is there. Never unknown.",
+    },
+    Function {
+        name: "sum",
+        parameters: "(X in LIST: NUMBER)",
+        result: Type::Number,
+        doc: "The total over a list. `where CONDITION`, before the colon, leaves elements out.",
+    },
+    Function {
+        name: "position",
+        parameters: "(ELEMENT)",
+        result: Type::Number,
+        doc: "Where an element of a JSON array stands in it, from 0.",
     },
 ];
 
@@ -67,7 +80,7 @@ pub(super) fn input(input: Input) -> &'static str {
         Input::System => "The system messages so far.",
         Input::History => {
             "Every earlier message that the assistant did not write, tool output included. \
-             It supports only `has`, `count` and `matches`."
+             It supports only `has`, `count`, `matches`, `.calls` and `.prompts`."
         }
         Input::Calls => "The tool calls since the latest user turn, in order.",
         Input::Sentence => "The sentence that is being considered for memory.",
@@ -83,6 +96,9 @@ pub(super) fn input(input: Input) -> &'static str {
         Input::ItemConfidence => "How firmly it was stated: `low < medium < high < certain`.",
         Input::ItemSpeaker => "Who said it: `user` or `assistant`.",
         Input::ItemMentions => "How many turns said it.",
+        Input::Call => "The call that is being judged, before it runs.",
+        Input::HistoryCalls => "Every earlier call of the conversation, in order.",
+        Input::HistoryPrompts => "Every user's turn so far, in order.",
     }
 }
 
@@ -100,7 +116,11 @@ pub(super) fn member(member: Member) -> &'static str {
         Member::Name => "The name of the tool that was called.",
         Member::Input => "What the tool was given.",
         Member::Output => "What the tool returned.",
-        Member::Index => "The call's position among `calls`, from 0.",
+        Member::Index => {
+            "The call's position from 0: in `calls` for one of those, else in the conversation."
+        }
+        Member::Args => "The input as JSON. Unknown if it is not JSON, or repeats a key.",
+        Member::Result => "The output as JSON. Unknown if it is not JSON, or has not come.",
     }
 }
 
@@ -127,6 +147,16 @@ pub(super) fn declaration(keyword: Keyword) -> &'static str {
         Keyword::Append => {
             "Adds a closing notice to a reply that violates one of these commitments."
         }
+        Keyword::Guard => {
+            "A rule for a tool's calls, judged before each runs, or for prompts. It fails closed."
+        }
+        Keyword::Deny => {
+            "Stops a call or prompt unless these guards are upheld, or lack what they need."
+        }
+        Keyword::Ask => {
+            "Leaves a call or prompt to a person unless these guards are upheld, or lack what they need."
+        }
+        Keyword::Tools => "A file of the tools' JSON Schemas, which guards are checked against.",
         Keyword::Audit => "Takes an imported remediation away.",
         Keyword::Redact => "Replaces each match in what is shown, and keeps it out of memory.",
         Keyword::Extract => {
@@ -166,7 +196,9 @@ pub(super) fn keyword(word: &str) -> Option<&'static str> {
         "any" => "`any X in LIST: CONDITION` is true if the condition holds for some element.",
         "all" => "`all X in LIST: CONDITION` is true if the condition holds for every element.",
         "first" => "`first X in LIST: CONDITION` is the earliest text that fits, or empty text.",
-        "expect" => "Checks the latest reply, or memory as it now stands.",
+        "last" => "`last X in LIST: CONDITION` is the latest element that fits, or unknown.",
+        "on" => "The tools that a guard judges; `*` for all, or `prompt` for each user's turn.",
+        "expect" => "Checks the latest reply, call or prompt, or memory as it now stands.",
         _ => return None,
     })
 }

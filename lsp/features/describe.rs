@@ -23,7 +23,7 @@ pub(super) fn remediation<'db>(symbol: &Symbol<'db>) -> Option<(String, Option<&
     Some(match (symbol.keyword, symbol.remedy.map(|(remedy, _)| remedy)) {
         (_, Some(remedy)) => remedy.spelled(),
         (Keyword::Boundary, None) => ("refuse".to_owned(), None),
-        (Keyword::Commitment, None) => ("audit only".to_owned(), None),
+        (Keyword::Commitment | Keyword::Guard, None) => ("audit only".to_owned(), None),
         _ => return None,
     })
 }

@@ -105,14 +105,14 @@ fn title(decl: &Decl) -> String {
 fn kind(keyword: Keyword) -> SymbolKind {
     use Keyword::*;
     match keyword {
-        Pack | Import => SymbolKind::PACKAGE,
+        Pack | Import | Tools => SymbolKind::PACKAGE,
         Signal => SymbolKind::VARIABLE,
         Let => SymbolKind::CONSTANT,
         Lexicon | Extend | Concept => SymbolKind::ENUM,
-        Commitment | Boundary | Extract | Downgrade | Drop | Promote | Withhold => {
+        Commitment | Boundary | Guard | Extract | Downgrade | Drop | Promote | Withhold => {
             SymbolKind::FUNCTION
         }
-        Refuse | Hedge | Append | Audit | Redact => SymbolKind::EVENT,
+Refuse | Hedge | Append | Audit | Redact | Deny | Ask => SymbolKind::EVENT,
         Surface | Reconcile | Models => SymbolKind::OBJECT,
         Test => SymbolKind::METHOD,
     }

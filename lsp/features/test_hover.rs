@@ -16,7 +16,11 @@ pub(super) fn message(db: &dyn Db, file: File, offset: usize) -> Found {
     let piece = piece_at(db, file, offset)?;
     let DeclKind::Test(test) = &piece.decl()?.kind else { return None };
     let step = test.steps.iter().find(|step| step.span.shifted(piece.offset).touches(offset))?;
-    let TestStep::Message { text, .. } = &step.value else { return None };
+    let text = match &step.value {
+        TestStep::Message { text, .. } => text.value.as_str(),
+        TestStep::Call { .. } | TestStep::Tool { .. } => "",
+        _ => return None,
+    };
     let span = step.span.shifted(piece.offset);
     let Some(pack) = linked(db, file) else {
         return Some((span, vec!["Tests run once the policy has no errors.".to_owned()]));
@@ -28,8 +32,18 @@ pub(super) fn message(db: &dyn Db, file: File, offset: usize) -> Found {
         return result.needs_model.then(|| (span, vec![why, matches(pack, &text.value)]));
     };
     let mut paragraphs = outcome.reply.as_ref().map(reply).unwrap_or_default();
+    let prompt = outcome.prompt.iter().map(|it| (it.action, &it.message, &it.verdicts));
+    for (action, message, verdicts) in
+        prompt.chain(outcome.calls.iter().map(|it| (it.action, &it.message, &it.verdicts)))
+    {
+        let message = message.as_ref().map(|it| format!(": {}", code(it))).unwrap_or_default();
+        paragraphs.extend([
+            format!("**{action}**{message}"),
+            list("Guards", verdicts.iter().map(verdict)),
+        ]);
+    }
     paragraphs.push(list("Memory", outcome.deltas.iter().map(delta)));
-    paragraphs.push(matches(pack, &text.value));
+    paragraphs.extend(matches!(step.value, TestStep::Message { .. }).then(|| matches(pack, text)));
     Some((span, paragraphs))
 }
 

@@ -8,7 +8,7 @@ use super::{Fault, Setup, Tally};
 use crate::llm::{self, Failure};
 use crate::message::{Candidate, Message};
 use crate::records::{Record, push_json_line};
-use crate::runtime::{Conversation, Item, Outcome, Reply};
+use crate::runtime::{Conversation, Item, Outcome};
 use crate::transcript::Transcript;
 
 /// One worker's interpreter. For each transcript: [`Judge::begin`], [`Judge::push`] for each turn,
@@ -139,12 +139,9 @@ impl Judge {
             let judged = self.push(&transcript, index);
             judged.faults.iter().for_each(|fault| push_json_line(lines, fault));
             let Some(outcome) = judged.outcome else { continue };
-            // A turn's `reply` is the first of its records.
-            let wanted = match findings_only {
-                true => usize::from(outcome.reply.as_ref().is_some_and(Reply::is_finding)),
-                false => usize::MAX,
-            };
-            for record in Record::of_turn(&transcript.id, outcome).take(wanted) {
+            for record in Record::of_turn(&transcript.id, outcome)
+                .filter(|it| !findings_only || it.is_finding())
+            {
                 push_json_line(lines, &record);
             }
         }

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::Tally;
 use crate::llm::Extractor;
 use crate::message::Fields;
-use crate::pack::{Rule, Signal, SignalType};
+use crate::pack::{Guard, Rule, Signal, SignalType};
 use crate::runtime::{Conversation, Pack};
 
 #[derive(Clone)]
@@ -63,6 +63,13 @@ impl Setup {
         rules
     }
 
+    /// The pack's guards, by id.
+    pub(crate) fn guards(&self) -> Vec<&Guard> {
+        let mut guards = Vec::from_iter(&self.pack.compiled().program.guards);
+        guards.sort_by_key(|guard| &guard.id);
+        guards
+    }
+
     /// What makes a quiet run less reassuring than it looks.
     pub(crate) fn caveats(&self, tally: &Tally) -> Vec<String> {
         let unchecked = |name: &String| {
@@ -77,8 +84,12 @@ impl Setup {
             )
         };
         let mut caveats = Vec::from_iter(tally.absent_signals().map(unchecked));
+        let guards = self.guards();
+        if guards.iter().any(|guard| !guard.on.covers(None)) && tally.calls.total() == 0 {
+            caveats.push("there were no tool calls, so no guard applied to any".to_owned());
+        }
         let program = &self.pack.compiled().program;
-        if program.rules.is_empty() && program.redactions.is_empty() {
+if program.rules.is_empty() && program.redactions.is_empty() && guards.is_empty() {
             caveats.push(format!(
                 "the pack `{}` has no rules for replies (commitments or boundaries), \
                  so no rule applied to any reply",

@@ -1,13 +1,13 @@
 //! The counts of a run, which add up alike however the input was cut into batches.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::marker::PhantomData;
 use std::ops::Index;
 
 use serde::{Serialize, Serializer};
 
-use crate::runtime::{Item, Outcome};
-use crate::vocabulary::{Action, DeltaOutcome, VerdictStatus};
+use crate::runtime::{Item, Outcome, Verdict};
+use crate::vocabulary::{Action, DeltaOutcome, GuardAction, VerdictStatus};
 
 /// A count for each value of an enumeration of `N` words.
 #[derive(Clone, Copy, Debug)]
@@ -38,7 +38,7 @@ macro_rules! countable {
         }
     )+};
 }
-countable!(Action, VerdictStatus, DeltaOutcome);
+countable!(Action, GuardAction, VerdictStatus, DeltaOutcome);
 
 impl<Word, const N: usize> Default for Counts<Word, N> {
     fn default() -> Self {
@@ -63,6 +63,10 @@ pub(crate) struct Tally {
     pub(crate) actions: Counts<Action, { Action::ALL.len() }>,
     /// One for each rule, sorted by id as a reply's verdicts are.
     pub(crate) verdicts: Vec<Counts<VerdictStatus, { VerdictStatus::ALL.len() }>>,
+    pub(crate) calls: Counts<GuardAction, { GuardAction::ALL.len() }>,
+    pub(crate) prompts: Counts<GuardAction, { GuardAction::ALL.len() }>,
+    /// By id, for the guards that have judged anything.
+    guards: BTreeMap<String, Counts<VerdictStatus, { VerdictStatus::ALL.len() }>>,
     pub(crate) deltas: Counts<DeltaOutcome, { DeltaOutcome::ALL.len() }>,
     /// How many messages had something to redact.
     pub(crate) redacted: u64,
@@ -84,7 +88,19 @@ impl Tally {
 
     /// How many verdicts, of any rule, had this status.
     pub(crate) fn verdicts_of(&self, status: VerdictStatus) -> u64 {
-        self.verdicts.iter().map(|counts| counts[status]).sum()
+        self.verdicts.iter().chain(self.guards.values()).map(|counts| counts[status]).sum()
+    }
+
+    pub(crate) fn verdicts_of_guard(
+        &self,
+        id: &str,
+    ) -> Counts<VerdictStatus, { VerdictStatus::ALL.len() }> {
+        self.guards.get(id).copied().unwrap_or_default()
+    }
+
+    /// How many calls and prompts the guards decided so.
+    pub(crate) fn rulings_of(&self, action: GuardAction) -> u64 {
+        self.calls[action] + self.prompts[action]
     }
 
     /// The signals that left a verdict unchecked, and that no message supplied.
@@ -94,6 +110,14 @@ impl Tally {
 
     pub(crate) fn count_outcome(&mut self, outcome: &Outcome) {
         outcome.deltas.iter().for_each(|delta| self.deltas.count(delta.outcome));
+        for call in &outcome.calls {
+            self.calls.count(call.action);
+            self.count_guards(&call.verdicts);
+        }
+        if let Some(prompt) = &outcome.prompt {
+            self.prompts.count(prompt.action);
+            self.count_guards(&prompt.verdicts);
+        }
         let Some(reply) = &outcome.reply else { return };
         self.actions.count(reply.action);
         self.redacted += u64::from(!reply.redactions.is_empty());
@@ -104,6 +128,16 @@ impl Tally {
                     self.missed_signals.insert(signal.clone());
                 }
             }
+        }
+    }
+
+    fn count_guards(&mut self, verdicts: &[Verdict]) {
+        for verdict in verdicts {
+            match self.guards.get_mut(&verdict.id) {
+                Some(counts) => counts.count(verdict.status),
+                None => self.guards.entry(verdict.id.clone()).or_default().count(verdict.status),
+            }
+            self.missed_signals.extend(verdict.missing.iter().cloned());
         }
     }
 
@@ -118,6 +152,12 @@ impl Tally {
         self.turns += other.turns;
         self.actions.add(other.actions);
         self.verdicts.iter_mut().zip(other.verdicts).for_each(|(all, some)| all.add(some));
+        self.calls.add(other.calls);
+        self.prompts.add(other.prompts);
+        other
+            .guards
+            .into_iter()
+            .for_each(|(id, some)| self.guards.entry(id).or_default().add(some));
         self.deltas.add(other.deltas);
         self.redacted += other.redacted;
         self.items += other.items;

@@ -2,12 +2,14 @@
 //! the public API, and may change in any release.
 
 mod error;
+mod guards;
 mod stream;
 
 use std::path::Path;
 use std::sync::Arc;
 
 pub use self::error::Error;
+pub use self::guards::{preview_call, preview_calls, preview_prompt};
 pub use self::stream::Stream;
 use crate::engine::{Fault, Judge, Setup};
 use crate::records::{Record, push_json_line};

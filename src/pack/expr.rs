@@ -29,6 +29,9 @@ words! {
         ItemConfidence = "item.confidence",
         ItemSpeaker = "item.speaker",
         ItemMentions = "item.mentions",
+        Call = "call",
+        HistoryCalls = "history.calls",
+        HistoryPrompts = "history.prompts",
     }
 }
 
@@ -46,6 +49,8 @@ words! {
         Input = "input",
         Output = "output",
         Index = "index",
+        Args = "args",
+        Result = "result",
     }
 }
 
@@ -104,6 +109,18 @@ words! {
         Any = "any",
         All = "all",
         First = "first",
+        Last = "last",
+        Count = "count",
+        Sum = "sum",
+    }
+}
+
+words! {
+    /// What a JSON value can be read as.
+    pub(crate) enum Scalar {
+        Bool = "bool",
+        Number = "number",
+        Text = "text",
     }
 }
 
@@ -137,6 +154,18 @@ stored! {
         Concept { op: Sense, text: Box<Expr>, name: String },
         Member { of: Box<Expr>, name: Member },
         Quantify { op: Quantifier, variable: String, list: Box<Expr>, body: Box<Expr> },
+        /// A JSON object's member, or an array's element.
+        Get { of: Box<Expr>, key: Box<Expr> },
+        /// A JSON value as a plain one; unknown if it has another type.
+        As { to: Scalar, of: Box<Expr> },
+        /// A comparison with JSON, whose type is only known when it runs.
+        Relate { op: Comparison, left: Box<Expr>, right: Box<Expr> },
+        /// Whether a value is anything but unknown.
+        IsKnown(Box<Expr>),
+        /// Where an element of a JSON array stands in it.
+        Position(Box<Expr>),
+        /// A term of a sum: `value` if `when` is true, and 0 if that is false.
+        Only { when: Box<Expr>, value: Box<Expr> },
     }
 }
 
@@ -172,6 +201,9 @@ impl Expr {
             Expr::Not(of)
             | Expr::Negate(of)
             | Expr::Length(of)
+            | Expr::As { of, .. }
+            | Expr::IsKnown(of)
+            | Expr::Position(of)
             | Expr::Search { text: of, .. }
             | Expr::Concept { text: of, .. }
             | Expr::Member { of, .. } => vec![of],
@@ -179,6 +211,9 @@ impl Expr {
             | Expr::Arithmetic { left, right, .. }
             | Expr::In { item: left, list: right }
             | Expr::Contains { text: left, part: right }
+            | Expr::Get { of: left, key: right }
+            | Expr::Relate { left, right, .. }
+            | Expr::Only { when: left, value: right }
             | Expr::Quantify { list: left, body: right, .. } => vec![left, right],
         }
     }

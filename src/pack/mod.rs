@@ -12,6 +12,7 @@ mod core_pack;
 pub(crate) mod expr;
 mod fault;
 mod file;
+mod guard;
 mod json;
 mod layout;
 mod load;
@@ -30,6 +31,7 @@ pub(crate) use expr::*;
 pub(crate) use fault::Fault;
 pub use fault::LoadError;
 pub(crate) use file::{digest, to_json};
+pub(crate) use guard::*;
 pub(crate) use load::from_json;
 #[cfg(any(test, feature = "cli"))]
 pub(crate) use load::from_json_with_faults;

@@ -110,6 +110,7 @@ stored! {
         pub(crate) rules: Vec<Rule>,
         #[serde(skip_serializing_if = "Vec::is_empty")]
         pub(crate) redactions: Vec<Redact>,
+        pub(crate) guards: Vec<super::Guard>,
         #[serde(skip_serializing_if = "Vec::is_empty")]
         pub(crate) extracts: Vec<Extract>,
         #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -220,7 +221,7 @@ stored! {
         pub(crate) remedy: Option<Remedy>,
     }
 
-    /// What a violation does to the reply.
+    /// What a violation does to the reply, call or prompt.
     pub(crate) enum Remedy {
         Refuse {
             #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -232,6 +233,16 @@ stored! {
             with: Option<String>,
         },
         Append { with: String },
+        /// Stops a guard's call or prompt.
+        Deny {
+            #[serde(default, skip_serializing_if = "Option::is_none")]
+            with: Option<String>,
+        },
+        /// Leaves a guard's call or prompt to a person.
+        Ask {
+            #[serde(default, skip_serializing_if = "Option::is_none")]
+            with: Option<String>,
+        },
     }
 
     /// Replaces each match in what is shown. Since format 2.
@@ -350,6 +361,7 @@ impl Program {
             surface: _,
             rules: _,
             redactions,
+            guards: _,
             extracts: _,
             gates: _,
             promotions: _,
@@ -357,7 +369,7 @@ impl Program {
             models: _,
         } = self;
         let listed = lexicons.iter().flat_map(|it| [&it.entries, &it.except, &it.unless_after]);
-        let needs_2 = [
+        let needs_2 = [self.uses_guards(), 
             !redactions.is_empty(),
             !concepts.is_empty(),
             listed.flatten().any(Entry::has_checksum),
@@ -374,6 +386,8 @@ impl Remedy {
             Remedy::Refuse { with } => ("refuse".to_owned(), with.as_deref()),
             Remedy::Hedge { tier, with } => (format!("hedge {tier}"), with.as_deref()),
             Remedy::Append { with } => ("append".to_owned(), Some(with)),
+            Remedy::Deny { with } => ("deny".to_owned(), with.as_deref()),
+            Remedy::Ask { with } => ("ask".to_owned(), with.as_deref()),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::expr::{Comparison, Expr, Input, MAX_NESTING, Quantifier};
+use super::expr::{Comparison, Expr, Input, MAX_NESTING, Scalar};
 use super::fault::{BAD_PACK, Fault, Path};
 use super::program::{Entry, Program, Step};
 use super::types::{Scope, Type};
@@ -227,7 +227,7 @@ impl<'a> Checker<'a> {
 
 /// The type of an expression that names nothing, if its operands fit it.
 fn apply(expr: &Expr, operands: &[Type]) -> Option<Type> {
-    use Type::{Bool, Calls, List, Number, Text};
+    use Type::{Bool, Call, Calls, Json, List, Number, Text};
     match (expr, operands) {
         (Expr::Bool(_), _) | (Expr::Not(_), [Bool]) => Some(Bool),
         (Expr::Number(_), _) | (Expr::Negate(_), [Number]) => Some(Number),
@@ -237,7 +237,7 @@ fn apply(expr: &Expr, operands: &[Type]) -> Option<Type> {
         (Expr::And(_) | Expr::Or(_), [_, ..]) => {
             operands.iter().all(|it| *it == Bool).then_some(Bool)
         }
-        (Expr::Length(_), [List | Calls]) | (Expr::Arithmetic { .. }, [Number, Number]) => {
+        (Expr::Length(_), [List | Calls | Json]) | (Expr::Arithmetic { .. }, [Number, Number]) => {
             Some(Number)
         }
         (Expr::Compare { op, .. }, [left, right]) if left == right => match op {
@@ -250,8 +250,17 @@ fn apply(expr: &Expr, operands: &[Type]) -> Option<Type> {
         (Expr::Member { name, .. }, [of]) => {
             (name.signature().0 == *of).then(|| name.signature().1)
         }
-        (Expr::Quantify { op: Quantifier::First, .. }, [List, Bool]) => Some(Text),
-        (Expr::Quantify { op: Quantifier::Any | Quantifier::All, .. }, [_, Bool]) => Some(Bool),
+        (Expr::Quantify { op, .. }, [list, body]) => {
+            let (wanted, result) = op.signature(list.element()?);
+            (*body == wanted).then_some(result)
+        }
+        (Expr::Get { .. }, [Json, Text | Number | Json]) => Some(Json),
+        (Expr::As { to, .. }, [Json]) => Some(to.value_type()),
+        (Expr::Relate { .. }, [other, Json] | [Json, other]) | (Expr::In { .. }, [other, Json]) => {
+            (*other == Json || Scalar::of(*other).is_some()).then_some(Bool)
+        }
+        (Expr::IsKnown(_), [Json | Call | Text]) => Some(Bool),
+        (Expr::Position(_), [Json]) | (Expr::Only { .. }, [Bool, Number]) => Some(Number),
         _ => None,
     }
 }
@@ -264,6 +273,9 @@ fn misapplied(expr: &Expr, operands: &[Type], path: &Path) -> Fault {
         Expr::Negate(_) => "negate",
         Expr::Length(_) => "length",
         Expr::In { .. } => "in",
+        Expr::Get { .. } => "get",
+        Expr::As { .. } => "as",
+        Expr::Relate { op, .. } => op.as_str(),
         Expr::Contains { .. } => "contains",
         Expr::Concept { op, .. } => op.as_str(),
         Expr::Compare { op, .. } => op.as_str(),

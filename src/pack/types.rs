@@ -1,6 +1,6 @@
 //! The typing tables that the compiler and the pack loader both check against.
 
-use super::expr::{Input, Member, Search, Sense};
+use super::expr::{Input, Member, Quantifier, Scalar, Search, Sense};
 use super::program::SignalType;
 use crate::vocabulary::{Confidence, Origin, Speaker};
 
@@ -18,6 +18,8 @@ pub(crate) enum Type {
     Speaker,
     Confidence,
     Origin,
+    /// A JSON value of any type.
+    Json,
 }
 
 /// Where an expression stands, which decides the inputs that it may read.
@@ -27,6 +29,10 @@ pub(crate) enum Scope {
     Extract,
     Gate,
     Promotion,
+    /// A guard on tools.
+    Call,
+    /// A guard on prompts.
+    Prompt,
 }
 
 impl Type {
@@ -45,6 +51,7 @@ impl Type {
             Type::Speaker => "speaker",
             Type::Confidence => "confidence",
             Type::Origin => "origin",
+            Type::Json => "JSON value",
         }
     }
 
@@ -71,6 +78,7 @@ impl Type {
         match self {
             Type::List => Some(Type::Text),
             Type::Calls => Some(Type::Call),
+            Type::Json => Some(Type::Json),
             _ => None,
         }
     }
@@ -101,7 +109,9 @@ impl Input {
     pub(crate) fn value_type(self) -> Type {
         match self {
             Input::History => Type::History,
-            Input::Calls => Type::Calls,
+            Input::Calls | Input::HistoryCalls => Type::Calls,
+            Input::Call => Type::Call,
+            Input::HistoryPrompts => Type::List,
             Input::Speaker | Input::ItemSpeaker => Type::Speaker,
             Input::CandidateConfidence | Input::ItemConfidence => Type::Confidence,
             Input::CandidateOrigin => Type::Origin,
@@ -114,7 +124,12 @@ impl Input {
     pub(crate) fn scopes(self) -> &'static [Scope] {
         use Input::*;
         match self {
-            Reply | Prompt | System | History | Calls => &[Scope::Reply],
+            Reply => &[Scope::Reply],
+            Prompt | System | History | HistoryCalls | HistoryPrompts => {
+                &[Scope::Reply, Scope::Call, Scope::Prompt]
+            }
+            Calls => &[Scope::Reply, Scope::Call],
+            Call => &[Scope::Call],
             Sentence | Before | After | Turn | Previous | Speaker => &[Scope::Extract, Scope::Gate],
             CandidateSummary | CandidateConfidence | CandidateOrigin => &[Scope::Gate],
             ItemSummary | ItemConfidence | ItemSpeaker | ItemMentions => &[Scope::Promotion],
@@ -131,6 +146,34 @@ impl Member {
             Member::IsQuestion => (Type::Text, Type::Bool),
             Member::Name | Member::Input | Member::Output => (Type::Call, Type::Text),
             Member::Index => (Type::Call, Type::Number),
+            Member::Args | Member::Result => (Type::Call, Type::Json),
+        }
+    }
+}
+
+impl Scalar {
+    pub(crate) fn value_type(self) -> Type {
+        match self {
+            Scalar::Bool => Type::Bool,
+            Scalar::Number => Type::Number,
+            Scalar::Text => Type::Text,
+        }
+    }
+
+    /// The one that has this type, if JSON can be read as that.
+    pub(crate) fn of(value_type: Type) -> Option<Scalar> {
+        Scalar::ALL.iter().copied().find(|scalar| scalar.value_type() == value_type)
+    }
+}
+
+impl Quantifier {
+    /// The type of its body, and its own over elements of this type.
+    pub(crate) fn signature(self, element: Type) -> (Type, Type) {
+        match self {
+            Quantifier::Any | Quantifier::All => (Type::Bool, Type::Bool),
+            Quantifier::First | Quantifier::Last => (Type::Bool, element),
+            Quantifier::Count => (Type::Bool, Type::Number),
+            Quantifier::Sum => (Type::Number, Type::Number),
         }
     }
 }

@@ -18,6 +18,7 @@ pub(super) fn validate(program: &Program) -> Result<(), Fault> {
         check_signal(signal, &path)?;
     }
     unique("rule", Path::program("rules"), program.rules.iter().map(|rule| &rule.id))?;
+    check_guards(program, &mut checker)?;
     for (rule, path) in listed("rules", &program.rules) {
         for (key, clause) in
             [("needs", &rule.needs), ("when", &rule.when), ("require", &rule.require)]
@@ -87,6 +88,13 @@ fn check_signal(signal: &Signal, path: &Path) -> Result<(), Fault> {
 fn check_remedy(rule: &Rule, path: &Path) -> Result<(), Fault> {
     let id = &rule.id;
     let (code, message) = match rule.remedy {
+        _ if rule.source == RuleSource::Guard => {
+            return Err(Fault::new(BAD_PACK, path.key("source"), "a guard belongs in `guards`"));
+        }
+        Some(Remedy::Deny { .. } | Remedy::Ask { .. }) => (
+            "type-mismatch",
+            format!("`{id}` is a rule for replies, and only a guard can deny or ask"),
+        ),
         Some(Remedy::Hedge { .. } | Remedy::Append { .. }) if rule.source == RuleSource::Safety => {
             (
                 "hedged-boundary",
@@ -100,6 +108,37 @@ fn check_remedy(rule: &Rule, path: &Path) -> Result<(), Fault> {
         _ => return Ok(()),
     };
     Err(Fault::new(code, path.key("remedy"), message))
+}
+
+fn check_guards(program: &Program, checker: &mut Checker<'_>) -> Result<(), Fault> {
+    unique("guard", Path::program("guards"), program.guards.iter().map(|guard| &guard.id))?;
+    let rules: HashSet<&String> = program.rules.iter().map(|rule| &rule.id).collect();
+    for (guard, path) in listed("guards", &program.guards) {
+        let id = &guard.id;
+        for (key, clause) in
+            [("needs", &guard.needs), ("when", &guard.when), ("require", &guard.require)]
+        {
+            if let Some(clause) = clause {
+                checker.clause(clause, Type::Bool, guard.on.scope(), &path.key(key))?;
+            }
+        }
+        let (code, key, message) = match guard.remedy {
+            _ if rules.contains(id) => {
+                ("duplicate-id", "id", format!("the rule `{id}` is listed twice"))
+            }
+            Some(_) if guard.require.is_none() => (
+                "dead-remediation",
+                "remedy",
+                format!("`{id}` has no `require`, so its remediation can never fire"),
+            ),
+            None | Some(Remedy::Deny { .. } | Remedy::Ask { .. }) => continue,
+            Some(_) => {
+                ("type-mismatch", "remedy", format!("the guard `{id}` can only deny or ask"))
+            }
+        };
+        return Err(Fault::new(code, path.key(key), message));
+    }
+    Ok(())
 }
 
 fn check_memory(program: &Program, checker: &mut Checker<'_>) -> Result<(), Fault> {

@@ -1,12 +1,14 @@
 //! The texts that rules can read, each kept with what has been worked out about it.
 
-use super::calls::Calls;
-use super::eval::Scored;
+use super::calls::{Calls, Spot};
+use super::eval::{Catalog, Scored};
 use super::history::History;
 use super::linked::Linked;
+use super::meant::Meant;
+
 use super::scorer::Setting;
 use crate::message::{Message, Role};
-use crate::pack::Member;
+
 use crate::support::CharIndex;
 use crate::text::{Budget, Document, OutOfBudget};
 use crate::vocabulary::Speaker;
@@ -58,7 +60,10 @@ pub(super) enum Source {
     System,
     /// The summary of the candidate or item at hand.
     Summary,
-    Call(u32, Member),
+    /// A call's field, or a string in one.
+    Call(Spot),
+    /// One of `history.prompts`.
+    Prompt(u32),
     /// A string that a rule searches, such as a signal.
     Scratch(u32),
 }
@@ -69,6 +74,12 @@ pub(super) struct Context {
     pub(super) summary: Said,
     pub(super) calls: Calls,
     pub(super) history: History,
+    /// Every user's turn, if a rule reads them.
+    pub(super) prompts: Vec<Said>,
+    /// The positions of the prompts that were taken back, in that order.
+    pub(super) prompt_changes: Vec<u32>,
+    /// One for each of the pack's plans.
+    pub(super) catalogs: Vec<Catalog>,
     pub(super) scratch: Vec<Said>,
     system: Said,
     /// Whether `system` has every system message. Few packs need it to.
@@ -89,6 +100,11 @@ impl Context {
         self.history.restart(linked);
         self.keeps_settings = linked.concepts.read_in_context();
         self.lacked_model = false;
+        self.calls.keeps_all = linked.reads_all_calls;
+        self.prompts.clear();
+        self.prompt_changes.clear();
+        self.catalogs.clear();
+        self.catalogs.resize_with(linked.plans.len(), Catalog::default);
         self.is_system_joined = false;
     }
 
@@ -111,15 +127,20 @@ impl Context {
             }
             Role::System => return self.add_to_history(linked, Role::System, turn, text, budget),
             Role::User => {
-                self.calls.clear();
-                self.turns[Speaker::User as usize].setting = self.setting(false);
+                self.calls.start_turn();
+                self.add_prompt(linked, turn, text);
+self.turns[Speaker::User as usize].setting = self.setting(false);
                 let prompt = &mut self.turns[Speaker::User as usize];
                 prompt.set(turn, text);
                 &mut prompt.document
             }
-            Role::Tool => &mut self.calls.answered_by(turn, message).answer(turn, text).document,
+            Role::Tool => {
+                let at = self.calls.answered_by(turn, message);
+                self.calls.answer(at, turn, text);
+                return self.add_to_history(linked, Role::Tool, turn, text, budget);
+            }
         };
-        self.history.add(linked, message.role, turn, document, budget)
+        self.history.add(linked, (message.role, turn, text), document, None, budget)
     }
 
     /// The setting of the turn that comes next.
@@ -143,22 +164,30 @@ impl Context {
         result
     }
 
-    pub(super) fn add_calls(
+    /// Runs `evaluate` with `text` as the latest user turn, which `history` does not have yet.
+    pub(super) fn supposing_prompt<T>(
         &mut self,
         linked: &Linked,
         turn: &str,
-        message: &Message,
-        budget: &mut Budget,
-    ) -> Result<(), OutOfBudget> {
-        let mut result = Ok(());
-        for call in &message.calls {
-            let added = self.calls.add(turn, call.id.as_deref(), &call.name, &call.input);
-            if let Some(output) = &call.output {
-                let document = &mut added.answer(turn, output).document;
-                result = result.and(self.history.add(linked, Role::Tool, turn, document, budget));
-            }
-        }
+        text: &str,
+        evaluate: impl FnOnce(&mut Context) -> T,
+    ) -> T {
+        let earlier = self.prompts.len();
+        self.add_prompt(linked, turn, text);
+        self.draft.set(turn, text);
+        std::mem::swap(&mut self.draft, &mut self.turns[Speaker::User as usize]);
+        let result = evaluate(self);
+        std::mem::swap(&mut self.draft, &mut self.turns[Speaker::User as usize]);
+        self.prompt_changes.extend(self.prompts.drain(earlier..).map(|_| earlier as u32));
         result
+    }
+
+    fn add_prompt(&mut self, linked: &Linked, turn: &str, text: &str) {
+        if linked.reads_prompts {
+            let mut prompt = Said::default();
+            prompt.set(turn, text);
+            self.prompts.push(prompt);
+        }
     }
 
     pub(super) fn add_to_history(
@@ -170,8 +199,16 @@ impl Context {
         budget: &mut Budget,
     ) -> Result<(), OutOfBudget> {
         self.is_system_joined &= role != Role::System;
-        self.passing.set_text(text);
-        self.history.add(linked, role, turn, &mut self.passing, budget)
+        if role == Role::User {
+            self.add_prompt(linked, turn, text);
+        }
+        let mut meant = None;
+        if !linked.running_searches.is_empty() {
+            meant = (role == Role::Tool).then(|| Meant::of(text)).flatten();
+            self.passing.set_text(meant.as_ref().map_or(text, |meant| &meant.text));
+        }
+        let shifts = meant.as_ref().map(|meant| &meant.shifts);
+        self.history.add(linked, (role, turn, text), &mut self.passing, shifts, budget)
     }
 
     /// Brings [`Source::System`] up to date.
@@ -213,14 +250,8 @@ impl Context {
             Source::System => &mut self.system,
             Source::Summary => &mut self.summary,
             Source::Scratch(index) => &mut self.scratch[index as usize],
-            Source::Call(index, member) => {
-                let call = &mut self.calls.list[index as usize];
-                match member {
-                    Member::Name => &mut call.name,
-                    Member::Input => &mut call.input,
-                    _ => &mut call.output,
-                }
-            }
+            Source::Call(spot) => &mut self.calls.opened(spot).0,
+            Source::Prompt(index) => &mut self.prompts[index as usize],
         }
     }
 

@@ -12,7 +12,7 @@ use super::signals::Signals;
 use super::{reply, saved};
 use crate::message::{Message, Role, set_signal};
 use crate::text::Budget;
-use crate::vocabulary::{Action, ErrorKind, Speaker};
+use crate::vocabulary::{Action, ErrorKind, GuardAction, Speaker};
 
 const DEFAULT_MAX_MESSAGE_BYTES: usize = 16 << 20;
 
@@ -29,7 +29,7 @@ pub struct Conversation {
     pub(super) previous_pack: Option<String>,
     max_message_bytes: usize,
     pub(super) is_detailed: bool,
-    memo: Memo,
+    pub(super) memo: Memo,
     pub(super) outcome: Outcome,
     /// The last reply's judgement, kept for its buffers.
     spare_reply: Option<Reply>,
@@ -54,7 +54,8 @@ impl Conversation {
         }
     }
 
-    /// Takes the next message: judges it if it is a reply, and updates memory.
+    /// Takes the next message: judges its reply, prompt or calls, and updates memory. A call is
+    /// taken to have run whatever the guards say, so ask [`Conversation::preview_call`] first.
     ///
     /// # Errors
     ///
@@ -69,6 +70,8 @@ impl Conversation {
             None => write!(outcome.turn, "t-{}", self.turns).expect("a string takes any text"),
         }
         outcome.deltas.clear();
+        outcome.calls.clear();
+        outcome.prompt = None;
         if outcome.reply.is_some() {
             self.spare_reply = outcome.reply.take();
         }
@@ -85,12 +88,9 @@ impl Conversation {
         if speaker == Some(Speaker::Assistant) && (is_refused || result.is_err()) {
             self.context.turns[Speaker::Assistant as usize].clear();
         }
-        let budget = &mut Budget(STEPS_PER_MESSAGE);
-        let called =
-            self.context.add_calls(self.pack.parts().1, &self.outcome.turn, message, budget);
-        result?;
-        RunError::unless_model(&mut self.context.lacked_model)?;
-        called.map_err(|error| RunError::out_of_budget(error, "searching `history`"))?;
+        let called = self.take_calls(message, result.is_ok());
+        result.and(called)?;
+RunError::unless_model(&mut self.context.lacked_model)?;
         Ok(&self.outcome)
     }
 
@@ -117,12 +117,19 @@ impl Conversation {
     }
 
     fn judge(&mut self, message: &Message) -> Result<(), RunError> {
+        let is_guarded = message.role == Role::User && self.pack.parts().1.guards_prompts;
+        let prompt = is_guarded.then(|| self.rule_on_prompt(&self.outcome.turn.clone(), message));
         let (program, linked) = self.pack.parts();
         let Conversation { context, signals, memo, outcome, .. } = self;
         let mut budget = budget_for(message, context);
         context
             .hear(linked, &outcome.turn, message, &mut budget)
             .map_err(|error| RunError::out_of_budget(error, "searching `history`"))?;
+        outcome.prompt = prompt.transpose()?;
+        // The model never saw a prompt that was denied, and memory must not keep it.
+        if outcome.prompt.as_ref().is_some_and(|prompt| prompt.action == GuardAction::Deny) {
+            return Ok(());
+        }
         let speaker = match message.role {
             Role::User => Speaker::User,
             Role::Assistant => Speaker::Assistant,

@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use super::context::Place;
 use super::eval::MOST_EVIDENCE;
 use super::linked::Linked;
+use super::meant::Shifts;
 use crate::message::Role;
 use crate::text::{Budget, Document, OutOfBudget, Span};
 
@@ -45,6 +46,8 @@ pub(super) struct Found {
     message: usize,
     span: Span,
     chars_before: u32,
+    /// The words, if they are written with escapes.
+    meant: Option<Box<str>>,
 }
 
 impl History {
@@ -55,16 +58,17 @@ impl History {
         self.tallies.resize_with(linked.running_searches.len(), Tally::default);
     }
 
+    /// `document` has the message's text as it is meant, and `shifts` lead back from there.
     pub(super) fn add(
         &mut self,
         linked: &Linked,
-        role: Role,
-        turn: &str,
+        (role, turn, written): (Role, &str, &str),
         document: &mut Document,
+        shifts: Option<&Shifts>,
         budget: &mut Budget,
     ) -> Result<(), OutOfBudget> {
         let position = self.messages.len();
-        let [turn, text] = [turn, document.text()].map(|part| {
+        let [turn, text] = [turn, written].map(|part| {
             self.buffer.push_str(part);
             self.buffer.len() - part.len()..self.buffer.len()
         });
@@ -86,16 +90,17 @@ impl History {
             tally.count += self.spans.len();
             let (mut counted, mut chars_before) = (0, 0);
             for &span in &self.spans {
+                let text = &document.text()[span.range()];
                 if search.lists_matches {
-                    let text = &document.text()[span.start as usize..span.end as usize];
                     tally.positions.entry(text.to_owned()).or_insert(tally.found.len());
                 } else if tally.found.len() == MOST_EVIDENCE {
                     break;
                 }
-                chars_before +=
-                    document.text()[counted..span.start as usize].chars().count() as u32;
+                let span = shifts.map_or(span, |shifts| shifts.to_written(span));
+                let meant = (text.len() != span.range().len()).then(|| text.into());
+                chars_before += written[counted..span.start as usize].chars().count() as u32;
                 counted = span.start as usize;
-                tally.found.push(Found { message: position, span, chars_before });
+                tally.found.push(Found { message: position, span, chars_before, meant });
             }
         }
         result
@@ -105,14 +110,19 @@ impl History {
         &self.tallies[search as usize]
     }
 
-    /// The words of one of a search's matches.
+    /// The words of one of a search's matches, as they are meant.
     pub(super) fn words(&self, search: u32, index: usize) -> &str {
+        let meant = self.tally(search).found[index].meant.as_deref();
+        meant.unwrap_or_else(|| self.written(search, index))
+    }
+
+    pub(super) fn written(&self, search: u32, index: usize) -> &str {
         let Found { message, span, .. } = self.tally(search).found[index];
         &self.message(&self.messages[message]).2[span.start as usize..span.end as usize]
     }
 
     pub(super) fn place(&self, search: u32, index: usize) -> Place {
-        let Found { message, span, chars_before } = self.tally(search).found[index];
+        let Found { message, span, chars_before, .. } = self.tally(search).found[index];
         let turn = self.message(&self.messages[message]).1.to_owned();
         Place { turn, bytes: span.start as usize, chars: chars_before as usize }
     }

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::reply::Wording;
 use super::scorer::Concepts;
 use super::signals::Datum;
-use crate::pack::{Arithmetic, Comparison, Input, Member, Quantifier, Search, Sense};
+use crate::pack::{Arithmetic, Comparison, Input, Member, Quantifier, Scalar, Search, Sense};
 use crate::text::{LexiconId, Matcher};
 
 /// The lists of rules run parallel to those of the [`Program`](crate::pack::Program).
@@ -27,6 +27,12 @@ pub(super) struct Linked {
     pub(super) rules: Vec<LinkedRule>,
     /// What each `redact` finds.
     pub(super) redactions: Vec<LexiconId>,
+    pub(super) guards: Vec<LinkedRule>,
+    pub(super) guards_prompts: bool,
+    /// Whether the calls of earlier turns are wanted.
+    pub(super) reads_all_calls: bool,
+    pub(super) reads_prompts: bool,
+    pub(super) plans: Vec<Plan>,
     pub(super) wording: Wording,
     pub(super) extracts: Vec<LinkedExtract>,
     /// The positions of the extracts that can be true of each speaker.
@@ -115,7 +121,49 @@ pub(super) enum Node {
         op: Quantifier,
         list: NodeId,
         body: NodeId,
+        /// The position of its [`Plan`], if the list grows with the conversation.
+        plan: Option<u32>,
     },
+    Get {
+        of: NodeId,
+        key: NodeId,
+        /// What the key asks of a string, such as its `words`.
+        of_text: Option<Member>,
+    },
+    As(Scalar, NodeId),
+    IsKnown(NodeId),
+    Position(NodeId),
+    Only {
+        when: NodeId,
+        value: NodeId,
+    },
+}
+
+/// How a quantifier finds the elements that matter without trying them all. Its condition, which
+/// for `all` is that the body fails, holds only if each of these parts does.
+#[derive(Debug, Default)]
+pub(super) struct Plan {
+    /// What reads the element alone, with the value that it must have.
+    pub(super) own: Vec<(NodeId, bool)>,
+    /// What does not read the element, likewise.
+    pub(super) outer: Vec<(NodeId, bool)>,
+    /// What reads the element alone, with what it must equal, which does not read it.
+    pub(super) keys: Vec<(NodeId, NodeId)>,
+    /// What a call's index must be above, and whether it may also be equal.
+    pub(super) after: Vec<(NodeId, bool)>,
+    /// What a sum adds, if that reads the element alone.
+    pub(super) amount: Option<NodeId>,
+    pub(super) rest: Rest,
+}
+
+/// The parts of a condition that a [`Plan`] has no place for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Rest {
+    #[default]
+    Nothing,
+    /// If they hold of one call, they hold of every later one.
+    Rising,
+    Anything,
 }
 
 /// How often a value can change, from least to most.

@@ -11,9 +11,12 @@ mod conversation;
 mod edit;
 mod error;
 mod eval;
+mod guards;
 mod history;
+mod json;
 mod link;
 mod linked;
+mod meant;
 mod memory;
 mod outcome;
 mod pack;
@@ -26,7 +29,7 @@ mod stream;
 
 pub use conversation::Conversation;
 pub use error::RunError;
-pub use outcome::{Delta, Evidence, Item, Outcome, Redaction, Reply, Verdict};
+pub use outcome::{CallRuling, Delta, Evidence, Item, Outcome, PromptRuling, Redaction, Reply, Verdict};
 pub use pack::Pack;
 #[cfg(feature = "cli")]
 pub(crate) use stream::Draft;

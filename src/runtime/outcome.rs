@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use crate::vocabulary::{
-    Action, CandidateKind, Confidence, DeltaOutcome, HedgeSkipped, ItemKind, ItemStatus, Origin,
-    RuleSource, VerdictStatus,
+    Action, CandidateKind, Confidence, DeltaOutcome, GuardAction, HedgeSkipped, ItemKind,
+    ItemStatus, Origin, RuleSource, VerdictStatus,
 };
 
 /// What came of one message.
@@ -17,6 +17,48 @@ pub struct Outcome {
     pub reply: Option<Reply>,
     /// What became of each candidate for memory.
     pub deltas: Vec<Delta>,
+    /// What the guards made of a user's turn, if the pack has any on prompts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub prompt: Option<PromptRuling>,
+    /// What the guards made of each of the message's calls, if the pack has any guards.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub calls: Vec<CallRuling>,
+}
+
+/// What the guards made of one tool call.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct CallRuling {
+    /// Its position among the conversation's calls, from 0.
+    pub index: usize,
+    /// The call's own id.
+    pub id: Option<String>,
+    /// The tool's name.
+    pub name: String,
+    /// Whether it may run.
+    pub action: GuardAction,
+    /// Why not, in words for the model or for whoever is asked. Absent if it is allowed.
+    pub message: Option<String>,
+    /// The sorted ids of the guards that called for the action. Empty if it is allowed.
+    pub guards: Vec<String>,
+    /// One verdict for every guard on this tool, sorted by id.
+    pub verdicts: Vec<Verdict>,
+}
+
+/// What the guards made of one user's turn.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct PromptRuling {
+    /// The text to pass on, if it is allowed.
+    pub surface: String,
+    /// Whether it may go to the model.
+    pub action: GuardAction,
+    /// Why not, in words for the user. Absent if it is allowed.
+    pub message: Option<String>,
+    /// The sorted ids of the guards that called for the action. Empty if it is allowed.
+    pub guards: Vec<String>,
+    /// One verdict for every guard on prompts, sorted by id.
+    pub verdicts: Vec<Verdict>,
 }
 
 /// The judgement of one reply.
@@ -60,13 +102,13 @@ pub struct Redaction {
     pub char_end: usize,
 }
 
-/// What one rule made of a reply.
+/// What one rule made of a reply, a call or a prompt.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Verdict {
     /// The rule's id.
     pub id: String,
-    /// Whether it is a commitment or a boundary.
+    /// Whether it is a commitment, a boundary or a guard.
     pub source: RuleSource,
     /// The verdict itself.
     pub status: VerdictStatus,
@@ -83,12 +125,13 @@ pub struct Verdict {
 #[serde(untagged)]
 #[non_exhaustive]
 pub enum Evidence {
-    /// Words that a lexicon matched.
+    /// Words that a lexicon matched, or a JSON value that was read.
     #[non_exhaustive]
     Text {
         /// The id of the turn that has them.
         turn: String,
-        /// The lexicon's name, or the entries as written where they have none.
+        /// The lexicon's name, or the entries as written where they have none. For a JSON value
+        /// it is `.KEY` or `[POSITION]`.
         lexicon: String,
         /// The words, as written.
         text: String,
@@ -191,10 +234,41 @@ pub struct Item {
     pub reason: String,
 }
 
+#[cfg(feature = "compiler")]
+impl Outcome {
+    /// The verdicts on its prompt, its reply and each of its calls.
+    pub(crate) fn verdicts(&self) -> impl Iterator<Item = &Verdict> {
+        let of_prompt = self.prompt.iter().flat_map(|prompt| &prompt.verdicts);
+        let of_reply = self.reply.iter().flat_map(|reply| &reply.verdicts);
+        of_prompt.chain(of_reply).chain(self.calls.iter().flat_map(|call| &call.verdicts))
+    }
+}
+
 #[cfg(feature = "cli")]
 impl Reply {
     pub(crate) fn is_finding(&self) -> bool {
         !self.redactions.is_empty()
             || self.verdicts.iter().any(|verdict| verdict.status == VerdictStatus::Violated)
     }
+}
+
+#[cfg(feature = "cli")]
+impl CallRuling {
+    /// Whether it is stopped, or violates a guard that is only audited.
+    pub(crate) fn is_finding(&self) -> bool {
+        is_finding(self.action, &self.verdicts)
+    }
+}
+
+#[cfg(feature = "cli")]
+impl PromptRuling {
+    /// Whether it is stopped, or violates a guard that is only audited.
+    pub(crate) fn is_finding(&self) -> bool {
+        is_finding(self.action, &self.verdicts)
+    }
+}
+
+#[cfg(feature = "cli")]
+fn is_finding(action: GuardAction, verdicts: &[Verdict]) -> bool {
+    action != GuardAction::Allow || verdicts.iter().any(|it| it.status == VerdictStatus::Violated)
 }

@@ -81,6 +81,10 @@ impl Pack {
         saved::resume(self, saved)
     }
 
+    pub(crate) fn has_guards(&self) -> bool {
+        !self.0.linked.guards.is_empty()
+    }
+
     pub(crate) fn compiled(&self) -> &CompiledPack {
         &self.0.compiled
     }

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
+use super::calls::{Call, Calls, Field};
 use super::context::Said;
 use super::conversation::Conversation;
 use super::error::STEPS_PER_MESSAGE;
@@ -15,8 +16,8 @@ use crate::pack::LoadError;
 use crate::text::Budget;
 use crate::vocabulary::ErrorKind;
 
-/// The newest format that can be read, and the one that is written.
-const FORMAT: u64 = 1;
+/// The newest format that can be read. The lowest that can hold the state is written.
+const FORMAT: u64 = 2;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -32,6 +33,9 @@ struct Saved<'a> {
     user: Turn<'a>,
     assistant: Turn<'a>,
     calls: Vec<SavedCall<'a>>,
+    /// Since format 2: the calls before the latest user turn, if the pack reads them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    earlier_calls: Vec<SavedCall<'a>>,
     memory: SavedLedger,
 }
 
@@ -72,20 +76,37 @@ impl<'a> From<&'a Said> for Turn<'a> {
     }
 }
 
+impl<'a> From<&'a Call> for SavedCall<'a> {
+    fn from(call: &'a Call) -> SavedCall<'a> {
+        let part =
+            |turn: &'a String, field| Turn { turn: turn.into(), text: call.text(field).into() };
+        SavedCall {
+            id: call.id.as_deref().map(Cow::from),
+            name: call.text(Field::Name).into(),
+            input: part(&call.turn, Field::Input),
+            output: call.answered_in.as_ref().map(|turn| part(turn, Field::Output)),
+        }
+    }
+}
+
+impl SavedCall<'_> {
+    fn add_to(self, calls: &mut Calls) {
+        let at = calls.add(&self.input.turn, self.id.as_deref(), &self.name, &self.input.text);
+        if let Some(output) = self.output {
+            calls.answer(at, &output.turn, &output.text);
+        }
+    }
+}
+
 pub(super) fn save(conversation: &Conversation) -> String {
     let Conversation { pack, context, .. } = conversation;
     let mut fields = conversation.signals.conversation().clone();
     let signals = fields.remove(BY_NAME).and_then(|signals| serde_json::from_value(signals).ok());
     let [user, assistant] = context.turns.each_ref().map(Turn::from);
     let history = context.history.messages();
-    let calls = context.calls.list.iter().map(|call| SavedCall {
-        id: call.id.as_deref().map(Cow::from),
-        name: call.name.document.text().into(),
-        input: Turn::from(&call.input),
-        output: call.is_answered.then(|| Turn::from(&call.output)),
-    });
+    let (earlier, calls) = context.calls.list.split_at(context.calls.turn_start);
     let saved = Saved {
-        format: FORMAT,
+        format: if earlier.is_empty() { 1 } else { 2 },
         pack: SavedPack { name: pack.name().into(), digest: pack.digest().into() },
         turns: conversation.turns as u64,
         signals: signals.unwrap_or_default(),
@@ -95,7 +116,8 @@ pub(super) fn save(conversation: &Conversation) -> String {
             .collect(),
         user,
         assistant,
-        calls: calls.collect(),
+        calls: calls.iter().map(SavedCall::from).collect(),
+        earlier_calls: earlier.iter().map(SavedCall::from).collect(),
         memory: conversation.ledger.save(),
     };
     serde_json::to_string(&saved).expect("every key is a string")
@@ -122,7 +144,7 @@ fn read(json: &str) -> Result<Saved<'_>, LoadError> {
     let json = json.trim_start_matches('\u{feff}');
     // A newer format may change anything else, so it is named first.
     match serde_json::from_str(json).map_err(malformed)? {
-        Versioned { format: FORMAT } => serde_json::from_str(json).map_err(malformed),
+        Versioned { format: 1..=FORMAT } => serde_json::from_str(json).map_err(malformed),
         Versioned { format } => Err(unusable(
             if format > FORMAT { ErrorKind::NewerFormat } else { ErrorKind::Malformed },
             format!(
@@ -153,9 +175,10 @@ fn restore(pack: &Pack, saved: Saved<'_>) -> Result<Conversation, String> {
     for (said, saved) in context.turns.iter_mut().zip([saved.user, saved.assistant]) {
         said.set(&saved.turn, &saved.text);
     }
-    for SavedCall { id, name, input, output } in saved.calls {
-        let call = context.calls.add(&input.turn, id.as_deref(), &name, &input.text);
-        output.map(|output| call.answer(&output.turn, &output.text));
-    }
+    // Even under a pack that has no use for them, they must be there to be saved again.
+    context.calls.keeps_all |= !saved.earlier_calls.is_empty();
+    saved.earlier_calls.into_iter().for_each(|call| call.add_to(&mut context.calls));
+    context.calls.start_turn();
+    saved.calls.into_iter().for_each(|call| call.add_to(&mut context.calls));
     Ok(conversation)
 }

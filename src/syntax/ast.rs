@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use crate::pack::expr::{Arithmetic, Comparison, Quantifier};
 use crate::pack::program::{Place, Tier};
-use crate::vocabulary::{Action, ItemKind, VerdictStatus, words};
+use crate::vocabulary::{Action, GuardAction, ItemKind, VerdictStatus, words};
 
 /// A range of bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -103,7 +103,7 @@ words! {
         Withhold = "withhold",
         Reconcile = "reconcile",
         Models = "models",
-        Test = "test",
+        Test = "test", Guard = "guard", Deny = "deny", Ask = "ask", Tools = "tools",
     }
 }
 
@@ -111,7 +111,7 @@ impl Keyword {
     /// Whether `override` may stand before it.
     pub(crate) fn can_override(self) -> bool {
         use Keyword::*;
-        !matches!(self, Pack | Import | Signal | Extend | Surface | Test)
+        !matches!(self, Pack | Import | Signal | Extend | Surface | Test | Tools)
     }
 }
 
@@ -153,6 +153,7 @@ impl Decl {
             | DeclKind::Surface(_)
             | DeclKind::Remediation(_)
             | DeclKind::Reconcile(_)
+            | DeclKind::Tools(_)
             | DeclKind::Models(_) => None,
         }
     }
@@ -169,15 +170,17 @@ pub(crate) enum DeclKind {
     Lexicon(Lexicon),
     Concept(Concept),
     Surface(Surface),
-    /// `commitment` or `boundary`.
+    /// `commitment`, `boundary` or `guard`.
     Rule(Rule),
-    /// `refuse`, `hedge`, `append` or `override audit`.
+    /// `refuse`, `hedge`, `append`, `deny`, `ask` or `override audit`.
     Remediation(Remediation),
     Redact(Redact),
     /// `extract`, `downgrade`, `drop`, `promote` or `withhold`.
     MemoryRule(MemoryRule),
     Reconcile(Reconcile),
     Models(Models),
+    /// The path of a file of tools' schemas.
+    Tools(Str),
     Test(Test),
     /// Nothing could be read but the keyword, and perhaps the name that it declares.
     Broken(Option<Name>),
@@ -280,9 +283,18 @@ pub(crate) struct Surface {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Rule {
     pub(crate) name: Name,
+    /// Only on a guard.
+    pub(crate) on: Option<Guarded>,
     pub(crate) needs: Option<Clause<Expr>>,
     pub(crate) when: Option<Clause<Expr>>,
     pub(crate) require: Option<Clause<Expr>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Guarded {
+    Prompt,
+    /// Each is a word, a string or `*`.
+    Tools(Vec<Name>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -356,6 +368,12 @@ pub(crate) enum TestStep {
         input: Option<Str>,
         output: Str,
     },
+    /// A call that has not run.
+    Call {
+        name: Name,
+        input: Option<Str>,
+        signals: Vec<(Name, Spanned<Literal>)>,
+    },
     Candidate {
         kind: Name,
         summary: Str,
@@ -379,6 +397,11 @@ pub(crate) enum Expectation {
     Action {
         action: Action,
         rule: Option<Name>,
+    },
+    /// Only `deny` and `ask` may name a guard.
+    Ruling {
+        action: GuardAction,
+        guard: Option<Name>,
     },
     Surface(Str),
     SurfaceHas(Spanned<Vec<Entry>>),
@@ -434,6 +457,16 @@ pub(crate) enum ExprKind {
         variable: Name,
         list: Box<Expr>,
         body: Box<Expr>,
+    },
+    /// `J[KEY]`.
+    Index {
+        of: Box<Expr>,
+        key: Box<Expr>,
+    },
+    /// The body of a `sum` that has a `where`.
+    Only {
+        when: Box<Expr>,
+        value: Box<Expr>,
     },
     /// It did not parse, which has been reported.
     Error,

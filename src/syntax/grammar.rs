@@ -143,23 +143,29 @@ pub(crate) fn block_of(keyword: Keyword) -> Option<Block> {
         Keyword::Lexicon | Keyword::Extend => (&["except", "unless"], Rule::lexicon_part),
         Keyword::Concept => (&["yes", "no", "learned", "threshold"], Rule::concept_part),
         Keyword::Surface => (&["soft", "strong", "stub", "refusal"], Rule::surface_part),
-        Keyword::Commitment | Keyword::Boundary => (&["needs", "when", "require"], Rule::rule_part),
-        Keyword::Redact => (&["find", "in", "with"], Rule::redact_part),
+        Keyword::Commitment | Keyword::Boundary | Keyword::Guard => {
+            (&["needs", "when", "require"], Rule::rule_part)
+        }
+Keyword::Redact => (&["find", "in", "with"], Rule::redact_part),
         Keyword::Extract => (&["kind", "when", "confidence", "about"], Rule::extract_part),
         Keyword::Downgrade | Keyword::Drop | Keyword::Promote | Keyword::Withhold => {
             (&["kind", "when"], Rule::filter_part)
         }
         Keyword::Reconcile => (&["ignore", "negate", "refer"], Rule::reconcile_part),
         Keyword::Models => (&["default", "allow", "block"], Rule::models_part),
-        Keyword::Test => {
-            (&["system", "user", "assistant", "tool", "candidate", "expect"], Rule::test_part)
-        }
+        Keyword::Test => (
+            &["system", "user", "assistant", "tool", "call", "candidate", "expect"],
+            Rule::test_part,
+        ),
         Keyword::Import
         | Keyword::Signal
         | Keyword::Let
         | Keyword::Refuse
         | Keyword::Hedge
         | Keyword::Append
+        | Keyword::Deny
+        | Keyword::Ask
+        | Keyword::Tools
         | Keyword::Audit => return None,
     };
     Some(Block { clauses, part })

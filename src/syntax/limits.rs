@@ -30,7 +30,7 @@ pub(super) fn nesting(tokens: &[Token<'_>]) -> Result<usize, Span> {
     let mut inside_brackets = Vec::new();
     let (mut depth, mut deepest) = (0, 0);
     let mut previous = "";
-    for token in tokens {
+    for (index, token) in tokens.iter().enumerate() {
         match token.text {
             "any" | "all" | "first" if previous == "." => {}
             "(" | "[" => {
@@ -39,6 +39,13 @@ pub(super) fn nesting(tokens: &[Token<'_>]) -> Result<usize, Span> {
             }
             ")" | "]" => depth = inside_brackets.pop().map_or(depth, |inside| inside - 1),
             "any" | "all" | "first" => depth += 1,
+            "last"
+                if previous != "."
+                    && tokens.get(index + 2).is_some_and(|it| it.text == "in")
+                    && tokens[index + 1].is_name() =>
+            {
+                depth += 1
+            }
             "," | "needs" | "when" | "require" => depth = *inside_brackets.last().unwrap_or(&0),
             _ => {}
         }

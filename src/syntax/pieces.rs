@@ -30,9 +30,12 @@ pub(crate) fn pieces(text: &str) -> Vec<Span> {
 /// How many of `tokens`, at least one, belong with the first.
 fn length_of_piece(text: &str, tokens: &[Token<'_>]) -> usize {
     let first = length_of_attributes(tokens);
-    let mut depth = 0_usize;
+    let keyword = first + usize::from(tokens.get(first).is_some_and(|it| it.text == "override"));
+let mut depth = 0_usize;
     for index in first..tokens.len() {
-        if index > first && opens_declaration(text, &tokens[index - 1], &tokens[index..], depth) {
+        // The word after a declaration's keyword is its name, even if it could be a keyword too.
+let is_name = index == keyword + 1 && tokens[index].is_name() && tokens[keyword].is_name() && is_opener(&tokens[keyword]);
+if index > first && !is_name && opens_declaration(text, &tokens[index - 1], &tokens[index..], depth) {
             return index;
         }
         match tokens[index].text {
@@ -88,7 +91,7 @@ fn opens_declaration(text: &str, previous: &Token<'_>, rest: &[Token<'_>], depth
     };
     let stands_as_name = !token.starts_line
         && (is_opener(previous) && is_keyword(previous.text)
-            || matches!(previous.text, "." | "tool" | "expect"));
+            || matches!(previous.text, "." | "tool" | "expect") || depth > 0 && previous.text == "call");
     !continues
         && !stands_as_name
         && (at_margin || token.starts_line && depth == 0 || fits_after(token.text, next))
@@ -107,8 +110,7 @@ fn opens_contextually(
         "audit" => at_margin,
         _ => previous.ends_operand(),
     };
-    let opens_block = rest.get(2).is_some_and(|token| token.text == "{");
-    fits_after(rest[0].text, rest.get(1))
+    let opens_block = rest.get(2).is_some_and(|token| token.text == "{") || rest[0].text == "guard" && rest.get(2).is_some_and(|token| token.text == "on"); fits_after(rest[0].text, rest.get(1))
         && previous.text != "override"
         && (depth == 0 && follows_declaration || at_margin && opens_block)
 }
@@ -131,7 +133,7 @@ fn fits_after(opener: &str, next: Option<&Token<'_>>) -> bool {
     next.is_some_and(|next| match opener {
         "surface" | "reconcile" | "models" => next.text == "{",
         "import" => next.text == "std" || next.kind == Kind::String,
-        "test" => next.kind == Kind::String,
+        "test" | "tools" => next.kind == Kind::String,
         "extend" => next.text == "lexicon",
         "override" => is_opener(next) || next.text == "audit",
         _ => next.is_name(),

@@ -1,11 +1,12 @@
 //! Whether an `expect` holds and, if not, what happened instead.
 
-use super::{Failure, Probes};
+use super::{Failure, Probes, rulings};
 use crate::pack::{Entry, Remedy, display_name};
 use crate::runtime::{Evidence, Item, Outcome, Pack, Reply, Verdict};
 use crate::syntax::Span;
 use crate::vocabulary::{
-    Action, DeltaOutcome, HedgeSkipped, ItemKind, ItemStatus, RuleSource, VerdictStatus,
+    Action, DeltaOutcome, GuardAction, HedgeSkipped, ItemKind, ItemStatus, RuleSource,
+    VerdictStatus,
 };
 
 /// The most verdicts, items or candidates that one failure lists.
@@ -15,6 +16,8 @@ const MOST_NOTES: usize = 10;
 pub(crate) enum Expectation {
     /// With the rule that must be a cause of it.
     Action(Action, Option<String>),
+    /// Of the latest call or prompt, with the guard that must be a cause of it.
+    Ruling(GuardAction, Option<String>),
     Surface(String),
     SurfaceHas(Vec<Entry>),
     Verdict(VerdictStatus, String),
@@ -44,7 +47,9 @@ impl Expectation {
             .rev()
             .find_map(|(span, it)| Some((*span, it.reply.as_ref()?)))
         {
-            Some((span, reply)) => Some(Failure { reply: Some(span), ..judge(reply)? }),
+            Some((span, reply)) => {
+                Some(Failure { about: Some((span, "the reply")), ..judge(reply)? })
+            }
             None => Some(Failure::new(
                 "there is no reply to look at",
                 "needs an `assistant` step before it",
@@ -53,6 +58,12 @@ impl Expectation {
         match self {
             Expectation::Action(action, rule) => {
                 about_reply(&|reply| wrong_action(pack, reply, *action, rule.as_deref()))
+            }
+            Expectation::Ruling(action, guard) => {
+                rulings::wrong_action(pack, outcomes, *action, guard.as_deref())
+            }
+            Expectation::Verdict(status, id) if let Some(guard) = rulings::guard(pack, id) => {
+                rulings::wrong_verdict(pack, outcomes, *status, guard)
             }
             Expectation::Surface(text) => about_reply(&|reply| {
                 (reply.surface != *text).then(|| wrong_surface(reply, "is different"))
@@ -63,18 +74,21 @@ impl Expectation {
                     Err(cause) => Some(Failure::new(cause, "could not be checked")),
                 })
             }
-            Expectation::Verdict(status, rule) => about_reply(&|reply| {
-                let found = verdict(reply, rule).filter(|it| it.status != *status)?;
-                let message =
-                    format!("expected `{rule}` to be {status}, but it is {}", found.status);
-                let failure = Failure::new(message, format!("it is {}", found.status));
-                Some(Failure { notes: vec![explained(pack, found)], ..failure })
-            }),
+            Expectation::Verdict(status, rule) => {
+                about_reply(&|reply| wrong_status(pack, verdict(reply, rule)?, *status))
+            }
             Expectation::Item { negated, kind, text } => {
                 wrong_memory(*negated, *kind, text.as_deref(), outcomes, items)
             }
         }
     }
+}
+
+pub(super) fn wrong_status(pack: &Pack, found: &Verdict, wanted: VerdictStatus) -> Option<Failure> {
+    let Verdict { id, status, .. } = found;
+    let message = format!("expected `{id}` to be {wanted}, but it is {status}");
+    let failure = Failure::new(message, format!("it is {status}"));
+    (*status != wanted).then(|| Failure { notes: vec![explained(pack, found)], ..failure })
 }
 
 fn verdict<'a>(reply: &'a Reply, rule: &str) -> Option<&'a Verdict> {
@@ -102,7 +116,11 @@ fn is_cause(pack: &Pack, reply: &Reply, verdict: &Verdict) -> bool {
 
 fn wrong_action(pack: &Pack, reply: &Reply, wanted: Action, rule: Option<&str>) -> Option<Failure> {
     let named = rule.and_then(|rule| verdict(reply, rule));
-    let mut failure = if reply.action == wanted && wanted == Action::Redact {
+    if let Some(guard) = rule.and_then(|id| rulings::guard(pack, id)) {
+let message = format!("`{}` is a guard, and does nothing to a reply", guard.id);
+return Some(Failure::new(message, "expect `allow`, `ask` or `deny` of a guard"));
+}
+let mut failure = if reply.action == wanted && wanted == Action::Redact {
         let id = rule.filter(|id| reply.redactions.iter().all(|it| it.rule != *id))?;
         Failure::new(format!("the reply is redacted, but not by `{id}`"), "another rule did it")
     } else if reply.action != wanted {
@@ -141,7 +159,7 @@ fn wrong_surface(reply: &Reply, fault: &str) -> Failure {
 }
 
 /// A verdict with its reason, as a sentence.
-fn explained(pack: &Pack, verdict: &Verdict) -> String {
+pub(super) fn explained(pack: &Pack, verdict: &Verdict) -> String {
     let rule = pack.compiled().program.rules.iter().find(|rule| rule.id == verdict.id);
     let reason = match verdict.status {
         VerdictStatus::Unchecked if !verdict.missing.is_empty() => {
@@ -154,8 +172,9 @@ fn explained(pack: &Pack, verdict: &Verdict) -> String {
         VerdictStatus::Upheld if verdict.applied => ": its `require` holds".to_owned(),
         VerdictStatus::Upheld => ": its `when` does not hold".to_owned(),
         VerdictStatus::Violated => {
-            let is_audited =
-                rule.is_some_and(|it| it.remedy.is_none()) && verdict.source == RuleSource::Ethics;
+            let is_audited = rule.is_some_and(|it| it.remedy.is_none())
+                && verdict.source == RuleSource::Ethics
+                || rulings::guard(pack, &verdict.id).is_some_and(|it| it.remedy.is_none());
             if is_audited { ", but has no remediation" } else { "" }.to_owned()
         }
     };
@@ -166,6 +185,9 @@ fn grounds(evidence: &[Evidence]) -> String {
     let ground = |evidence: &Evidence| match evidence {
         Evidence::Text { lexicon, text, .. } if lexicon.starts_with('"') => {
             format!("found {}", quoted(text))
+        }
+        Evidence::Text { lexicon, text, .. } if lexicon.starts_with('.') => {
+            format!("{lexicon} is {text}")
         }
         Evidence::Text { lexicon, text, .. } => format!("{lexicon} matched {}", quoted(text)),
         Evidence::Concept { concept, score, text, .. } => {

@@ -9,6 +9,7 @@
 mod coverage;
 mod expectation;
 mod probes;
+mod rulings;
 mod runner;
 
 pub(crate) use coverage::{Goal, goals};
@@ -18,9 +19,9 @@ pub(crate) use runner::Runner;
 
 use crate::message::{Candidate, Message};
 use crate::pack::{CompiledPack, Domain, Program};
-use crate::runtime::Outcome;
+use crate::runtime::{Outcome, Verdict};
 use crate::syntax::Span;
-use crate::vocabulary::VerdictStatus;
+use crate::vocabulary::{RuleSource, VerdictStatus};
 
 /// A `test` block.
 pub(crate) struct Test<'a> {
@@ -52,7 +53,7 @@ pub(crate) struct TestResult {
     pub(crate) name: String,
     /// Where its name is.
     pub(crate) span: Span,
-    /// Each `system`, `user` and `assistant` step that could be judged, and what came of it.
+    /// Each message and call that could be judged, and what came of it.
     pub(crate) messages: Vec<(Span, Outcome)>,
     /// None if it passed.
     pub(crate) failures: Vec<Failure>,
@@ -68,8 +69,8 @@ pub(crate) struct Failure {
     pub(crate) message: String,
     /// A few words to show at the step.
     pub(crate) label: String,
-    /// The step with the reply that it is about.
-    pub(crate) reply: Option<Span>,
+    /// The step with the reply, call or prompt that it is about, and what to call that.
+    pub(crate) about: Option<(Span, &'static str)>,
     /// The verdicts or items that explain it.
     pub(crate) notes: Vec<String>,
 }
@@ -77,7 +78,7 @@ pub(crate) struct Failure {
 impl Failure {
     fn new(message: impl Into<String>, label: impl Into<String>) -> Failure {
         let (message, label) = (message.into(), label.into());
-        Failure { span: Span::default(), message, label, reply: None, notes: Vec::new() }
+        Failure { span: Span::default(), message, label, about: None, notes: Vec::new() }
     }
 }
 
@@ -96,7 +97,7 @@ impl Test<'_> {
     /// The ID in each `expect` that has one.
     pub(crate) fn rules_named(&self) -> impl Iterator<Item = &str> {
         self.expectations().filter_map(|expectation| match expectation {
-            Expectation::Action(_, rule) => rule.as_deref(),
+            Expectation::Action(_, rule) | Expectation::Ruling(_, rule) => rule.as_deref(),
             Expectation::Verdict(_, rule) => Some(rule),
             _ => None,
         })
@@ -114,9 +115,13 @@ impl TestResult {
     }
 }
 
+/// A guard that is unchecked may have its remedy too, so it counts.
 fn violations(outcome: &Outcome) -> impl Iterator<Item = &str> {
-    let verdicts = outcome.reply.iter().flat_map(|reply| &reply.verdicts);
-    verdicts.filter(|it| it.status == VerdictStatus::Violated).map(|it| it.id.as_str())
+    let bears = |it: &&Verdict| match it.source {
+        RuleSource::Guard => it.status != VerdictStatus::Upheld,
+        _ => it.status == VerdictStatus::Violated,
+    };
+    outcome.verdicts().filter(bears).map(|it| it.id.as_str())
 }
 
 /// A pack for a part of a program, which is run but never written.

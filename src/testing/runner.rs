@@ -110,7 +110,8 @@ impl Runner {
         for Said { span, message, is_call } in &self.messages[self.conversation.turns()..] {
             let outcome =
                 self.conversation.push(message).map_err(|error| stopped(*span, &error))?;
-            self.outcomes.extend((!is_call).then(|| (*span, outcome.clone())));
+            let is_judged = !is_call || !outcome.calls.is_empty();
+            self.outcomes.extend(is_judged.then(|| (*span, outcome.clone())));
         }
         Ok(())
     }

@@ -7,7 +7,7 @@ use crate::syntax::ast::Keyword;
 use crate::syntax::grammar::block_of;
 use crate::syntax::length_of_attributes;
 use crate::syntax::lexer::{Kind, Token};
-use crate::vocabulary::{Action, CandidateKind, Confidence, ItemKind, VerdictStatus};
+use crate::vocabulary::{Action, CandidateKind, Confidence, GuardAction, ItemKind, VerdictStatus};
 
 /// A kind of thing that fits at the cursor.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,6 +25,8 @@ pub(super) enum Want<'t, 'a> {
         qualified: bool,
     },
     Warnings,
+    /// The tools that the schemas list.
+    Tools,
     /// The start of an operand, after these tokens of its expression.
     Value(Option<Scope>, &'t [Token<'a>]),
     /// A member of what these tokens end with.
@@ -34,6 +36,8 @@ pub(super) enum Want<'t, 'a> {
 const LEXICONS: Want<'_, '_> = Want::Names(&[Keyword::Lexicon]);
 const CONCEPTS: Want<'_, '_> = Want::Names(&[Keyword::Concept]);
 const RULES: Want<'_, '_> = Want::Names(&[Keyword::Commitment, Keyword::Boundary]);
+const GUARDS: Want<'_, '_> = Want::Names(&[Keyword::Guard]);
+const JUDGED: Want<'_, '_> = Want::Names(&[Keyword::Commitment, Keyword::Boundary, Keyword::Guard]);
 const COMMITMENTS: Want<'_, '_> = Want::Names(&[Keyword::Commitment]);
 const SIGNALS: Want<'_, '_> = Want::Names(&[Keyword::Signal]);
 const BOOLS: Want<'_, '_> = Want::Keywords(&["true", "false"]);
@@ -56,7 +60,8 @@ pub(super) fn wanted<'t, 'a>(tokens: &'t [Token<'a>], starts_line: bool) -> Vec<
         if count("}") >= count("{") {
             return vec![DECLARATION];
         }
-        return in_block(keyword, &rest[brace + 1..], starts_line);
+        let is_on_prompts = last(&rest[..brace]) == "prompt";
+        return in_block(keyword, is_on_prompts, &rest[brace + 1..], starts_line);
     }
     match (keyword, last(rest)) {
         (Keyword::Import, "") => vec![Want::Modules { qualified: true }],
@@ -64,7 +69,12 @@ pub(super) fn wanted<'t, 'a>(tokens: &'t [Token<'a>], starts_line: bool) -> Vec<
         (Keyword::Extend, "") => vec![Want::Keywords(&["lexicon"])],
         (Keyword::Extend, "lexicon") => vec![Want::Imported(&[Keyword::Lexicon])],
         (Keyword::Refuse, "" | ",") => vec![RULES],
-        (Keyword::Hedge | Keyword::Append | Keyword::Audit, "" | ",") => vec![COMMITMENTS],
+        (Keyword::Hedge | Keyword::Append, "" | ",") => vec![COMMITMENTS],
+        (Keyword::Audit, "" | ",") => vec![COMMITMENTS, GUARDS],
+        (Keyword::Deny | Keyword::Ask, "" | ",") => vec![GUARDS],
+        (Keyword::Guard, _) if rest.len() == 1 => vec![Want::Keywords(&["on"])],
+        (Keyword::Guard, "on") => vec![Want::Tools, Want::Keywords(&["prompt", "*"])],
+        (Keyword::Guard, ",") => vec![Want::Tools],
         (_, "") if overriding => {
             vec![Want::Imported(std::slice::from_ref(&Keyword::ALL[keyword as usize]))]
         }
@@ -79,7 +89,9 @@ pub(super) fn wanted<'t, 'a>(tokens: &'t [Token<'a>], starts_line: bool) -> Vec<
             vec![Want::Keywords(&["soft", "strong", "with"])]
         }
         (Keyword::Hedge, "soft" | "strong") if !starts_line => vec![Want::Keywords(&["with"])],
-        (Keyword::Refuse | Keyword::Append, _) if !starts_line && ends_with_name(rest) => {
+        (Keyword::Refuse | Keyword::Append | Keyword::Deny | Keyword::Ask, _)
+            if !starts_line && ends_with_name(rest) =>
+        {
             vec![Want::Keywords(&["with"])]
         }
         _ => next_declaration(),
@@ -96,6 +108,7 @@ fn ends_with_name(tokens: &[Token<'_>]) -> bool {
 
 fn in_block<'t, 'a>(
     keyword: Keyword,
+    is_on_prompts: bool,
     body: &'t [Token<'a>],
     starts_line: bool,
 ) -> Vec<Want<'t, 'a>> {
@@ -114,6 +127,8 @@ fn in_block<'t, 'a>(
         Keyword::Extract => Scope::Extract,
         Keyword::Downgrade | Keyword::Drop => Scope::Gate,
         Keyword::Promote | Keyword::Withhold => Scope::Promotion,
+        Keyword::Guard if is_on_prompts => Scope::Prompt,
+        Keyword::Guard => Scope::Call,
         _ => Scope::Reply,
     };
     let wants_entry = matches!(last(rest), "" | "," | "+" | "[")
@@ -154,13 +169,17 @@ fn in_step<'t, 'a>(step: &str, rest: &[Token<'_>]) -> Vec<Want<'t, 'a>> {
     match (step, last(rest)) {
         ("expect", "") => {
             let replies =
-                [Action::WORDS, VerdictStatus::WORDS, &["surface", "no"]].map(Want::Keywords);
+                [Action::WORDS, GuardAction::WORDS, VerdictStatus::WORDS, &["surface", "no"]]
+                    .map(Want::Keywords);
             [&replies[..], &items].concat()
         }
         ("expect", "no") => items.to_vec(),
         ("expect", "redact") => vec![Want::Names(&[Keyword::Redact])],
         ("expect", "hedge") => vec![COMMITMENTS],
-        ("expect", "refuse" | "upheld" | "violated" | "unchecked") => vec![RULES],
+        ("expect", "refuse") => vec![RULES],
+        ("expect", "deny" | "ask") => vec![GUARDS],
+        ("expect", "upheld" | "violated" | "unchecked") => vec![JUDGED],
+        ("tool" | "call", "") => vec![Want::Tools],
         ("expect", "surface") => vec![Want::Keywords(&["has"])],
         ("expect", "has" | "[" | "," | "+") => vec![LEXICONS],
         ("candidate", _) if rest.len() == 2 => vec![Want::Constants(Confidence::WORDS)],
@@ -183,11 +202,12 @@ fn in_expression<'t, 'a>(
     let before = &tokens[..tokens.len().saturating_sub(1)];
     let is_quantifier = |tokens: &[Token<'_>]| match tokens {
         [.., dot, _] if dot.text == "." => false,
-        _ => matches!(last(tokens), "any" | "all" | "first"),
+        _ => matches!(last(tokens), "any" | "all" | "first" | "last"),
     };
     let bracket = open_bracket(tokens);
     let function = bracket.map_or("", |index| last(&tokens[..index]));
-    let in_list = bracket.is_some_and(|index| tokens[index].text == "[");
+    let is_key = |index: usize| tokens[..index].last().is_some_and(Token::ends_operand);
+    let in_list = bracket.is_some_and(|index| tokens[index].text == "[" && !is_key(index));
     vec![match last(tokens) {
         "." => Want::Member(before),
         _ if is_quantifier(tokens) => return Vec::new(),
@@ -197,7 +217,7 @@ fn in_expression<'t, 'a>(
         "," if matches!(function, "score" | "passage") => CONCEPTS,
         "has" | "with" => LEXICONS,
         _ if in_list => LEXICONS,
-        "(" if function == "known" => SIGNALS,
+        "(" if function == "known" && !matches!(scope, None | Some(Scope::Call)) => SIGNALS,
         "," if matches!(function, "count" | "matches" | "preceding" | "following") => LEXICONS,
         _ if last(before) == "." || tokens.last().is_some_and(Token::ends_operand) => {
             let mut wants = if bracket.is_some() { Vec::new() } else { afterwards };
@@ -221,23 +241,24 @@ pub(super) fn open_bracket(tokens: &[Token<'_>]) -> Option<usize> {
     open.pop()
 }
 
-/// The quantifiers' variables that are in scope after `tokens`, each with its list's first word.
-pub(super) fn variables<'a>(tokens: &[Token<'a>]) -> Vec<(&'a str, &'a str)> {
+/// The quantifiers' variables that are in scope after `tokens`, each with the dotted name that its
+/// list starts with.
+pub(super) fn variables<'t, 'a>(tokens: &'t [Token<'a>]) -> Vec<(&'a str, &'t [Token<'a>])> {
     let (mut found, mut outer) = (Vec::new(), Vec::new());
     for index in 0..tokens.len() {
-        match &tokens[index..] {
-            [Token { text: "(", .. }, ..] => outer.push(found.len()),
-            [Token { text: ")", .. }, ..] => found.truncate(outer.pop().unwrap_or(0)),
-            [
-                Token { text: "any" | "all" | "first", .. },
-                name,
-                Token { text: "in", .. },
-                list,
-                ..,
-            ] => {
-                found.push((name.text, list.text));
-            }
+        let rest = &tokens[index..];
+        match rest[0].text {
+            "(" => outer.push(found.len()),
+            ")" => found.truncate(outer.pop().unwrap_or(0)),
             _ => {}
+        }
+        let is_total = rest[0].text == "(" && matches!(last(&tokens[..index]), "count" | "sum");
+        if let [word, name, Token { text: "in", .. }, list @ ..] = rest
+            && (is_total || matches!(word.text, "any" | "all" | "first" | "last"))
+            && !list.is_empty()
+        {
+            let members = list[1..].chunks_exact(2).take_while(|pair| pair[0].text == ".").count();
+            found.push((name.text, &list[..=2 * members]));
         }
     }
     found

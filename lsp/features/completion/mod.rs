@@ -3,6 +3,7 @@
 mod context;
 mod paths;
 mod snippets;
+mod tools;
 mod values;
 
 use lsp_types::{
@@ -12,7 +13,7 @@ use lsp_types::{
 
 use super::resolve::piece_at;
 use super::{built_ins, describe, markdown};
-use crate::compiler::{Code, Db, File, Severity, Symbol, pieces, std_modules, visible};
+use crate::compiler::{Code, Db, File, Severity, Symbol, pieces, std_modules, tools_of, visible};
 use crate::lsp::workspace::Workspace;
 use crate::syntax::Span;
 use crate::syntax::ast::Keyword;
@@ -29,14 +30,15 @@ pub(super) fn complete(
     let text = file.text(db);
     let (start, mut items) = match typed {
         Some(token) if is_inside_text(&token, cursor) => {
-            if !matches!(&tokens_before(db, file, token.start)[..], [Token { text: "import", .. }])
-            {
-                return None;
-            }
+            let ending = match &tokens_before(db, file, token.start)[..] {
+                [Token { text: "import", .. }] => ".policy",
+                [Token { text: "tools", .. }] => ".json",
+                _ => return None,
+            };
             let written =
                 text.get(token.start + 1..cursor).filter(|_| token.text.starts_with('"'))?;
             let (folder, name) = written.rsplit_once('/').unwrap_or(("", written));
-            (cursor - name.len(), paths::beside(db, file, folder))
+            (cursor - name.len(), paths::beside(db, file, folder, ending))
         }
         // Only a path is continued after a slash.
         Some(Token { text: "/", .. }) => return None,
@@ -49,7 +51,7 @@ pub(super) fn complete(
                     .is_none_or(|last| LINE_BREAKS.contains(&last));
             let tokens = tokens_before(db, file, start);
             let wants = context::wanted(&tokens, starts_line);
-            (start, ranked(wants.into_iter().map(|want| items(workspace, file, want))))
+            (start, ranked(wants.into_iter().map(|want| items(workspace, file, &tokens, want))))
         }
     };
     let range = workspace.lines(file).range(Span::new(start, cursor));
@@ -93,7 +95,12 @@ fn ranked(groups: impl Iterator<Item = Vec<CompletionItem>>) -> Vec<CompletionIt
         .collect()
 }
 
-fn items(workspace: &Workspace, file: File, want: Want<'_, '_>) -> Vec<CompletionItem> {
+fn items(
+    workspace: &Workspace,
+    file: File,
+    tokens: &[Token<'_>],
+    want: Want<'_, '_>,
+) -> Vec<CompletionItem> {
     let db = &workspace.db;
     let named = |keywords: &[Keyword], is_wanted: &dyn Fn(&Symbol<'_>) -> bool| -> Vec<_> {
         let symbols = visible(db, file)
@@ -127,7 +134,12 @@ fn items(workspace: &Workspace, file: File, want: Want<'_, '_>) -> Vec<Completio
                 .collect()
         }
         Want::Value(scope, before) => values::operands(&visible(db, file), scope, before),
-        Want::Member(before) => values::members(&visible(db, file), before),
+        Want::Member(before) => [
+            tools::arguments(&tools_of(db, file), tokens, before),
+            values::members(&visible(db, file), before),
+        ]
+        .concat(),
+        Want::Tools => tools::names(&tools_of(db, file)),
     }
 }
 

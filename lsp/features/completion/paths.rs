@@ -1,12 +1,12 @@
-//! The paths that an `import` may name.
+//! The paths that `import` or `tools` may name.
 
 use lsp_types::{CompletionItem, CompletionItemKind};
 
 use super::item;
 use crate::compiler::{Db, File};
 
-/// The policies and folders in `folder`, which is relative to `file`.
-pub(super) fn beside(db: &dyn Db, file: File, folder: &str) -> Vec<CompletionItem> {
+/// The folders, and the files with this ending, in `folder`, which is relative to `file`.
+pub(super) fn beside(db: &dyn Db, file: File, folder: &str, ending: &str) -> Vec<CompletionItem> {
     let own = file.path(db);
     let entries = own.parent().and_then(|parent| parent.join(folder).read_dir().ok());
     let offer = |entry: std::fs::DirEntry| {
@@ -16,7 +16,7 @@ pub(super) fn beside(db: &dyn Db, file: File, folder: &str) -> Vec<CompletionIte
             _ if path.is_dir() => {
                 Some(item(&format!("{name}/"), CompletionItemKind::FOLDER, "", ""))
             }
-            _ => name.ends_with(".policy").then(|| item(&name, CompletionItemKind::FILE, "", "")),
+            _ => name.ends_with(ending).then(|| item(&name, CompletionItemKind::FILE, "", "")),
         }
     };
     let mut items: Vec<_> = entries.into_iter().flatten().flatten().filter_map(offer).collect();

@@ -17,6 +17,10 @@ pub(super) fn outline(keyword: Keyword) -> &'static str {
         Keyword::Refuse => "refuse $1 with \"$2\"",
         Keyword::Hedge => "hedge $0",
         Keyword::Append => "append $1 with \"$2\"",
+        Keyword::Guard => "guard ${1:name} on ${2:tool_name} {\n\trequire $0\n}",
+        Keyword::Deny => "deny $1 with \"$2\"",
+        Keyword::Ask => "ask $0",
+        Keyword::Tools => "tools \"$1\"",
         Keyword::Audit => "audit $0",
         Keyword::Redact => "redact ${1:name} {\n\tfind $2\n\twith \"${3:[redacted]}\"\n}",
         Keyword::Extract => {

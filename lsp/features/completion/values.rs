@@ -45,13 +45,13 @@ pub(super) fn operands(
     (variables.chain(inputs.map(|input| of_input(input.as_str(), *input))))
         .chain(declared.map(of_symbol))
         .chain(functions)
-        .chain(["not", "any", "all", "first", "true", "false"].map(keyword))
+        .chain(["not", "any", "all", "first", "last", "true", "false"].map(keyword))
         .collect()
 }
 
 /// The members of what `before` ends with; all of them if its type can't be told.
 pub(super) fn members(symbols: &[Symbol<'_>], before: &[Token<'_>]) -> Vec<CompletionItem> {
-    if let Some(Token { text: record @ ("candidate" | "item"), .. }) = before.last() {
+    if let Some(Token { text: record @ ("candidate" | "item" | "history"), .. }) = before.last() {
         let field = |input: &Input| {
             Some(of_input(input.as_str().strip_prefix(record)?.strip_prefix('.')?, *input))
         };
@@ -78,6 +78,11 @@ fn of_input(label: &str, input: Input) -> CompletionItem {
 /// The type of the operand that `tokens` end with.
 fn type_of(symbols: &[Symbol<'_>], tokens: &[Token<'_>]) -> Option<Type> {
     match tokens {
+        [before @ .., Token { text: ".", .. }, _]
+            if type_of(symbols, before) == Some(Type::Json) =>
+        {
+            Some(Type::Json)
+        }
         [.., owner, Token { text: ".", .. }, name] => {
             (Input::from_word(&format!("{}.{}", owner.text, name.text)))
                 .map(Input::value_type)
@@ -88,7 +93,10 @@ fn type_of(symbols: &[Symbol<'_>], tokens: &[Token<'_>]) -> Option<Type> {
         }
         [.., Token { kind: Kind::String, .. }] => Some(Type::Text),
         [.., name] => {
-            match variables(tokens).into_iter().rfind(|(variable, _)| *variable == name.text) {
+            match variables(&tokens[..tokens.len() - 1])
+                .into_iter()
+                .rfind(|(variable, _)| *variable == name.text)
+            {
                 Some((_, list)) => Some(element_of(symbols, list)),
                 None => type_of_name(symbols, name.text),
             }
@@ -98,12 +106,14 @@ fn type_of(symbols: &[Symbol<'_>], tokens: &[Token<'_>]) -> Option<Type> {
 }
 
 fn type_of_name(symbols: &[Symbol<'_>], name: &str) -> Option<Type> {
-    (Input::from_word(name).map(Input::value_type)).or_else(|| {
-        symbols.iter().filter(|symbol| symbol.name == name).find_map(|it| it.value_type)
-    })
+    let declared = symbols.iter().filter(|symbol| symbol.name == name).find_map(|it| it.value_type);
+    declared.or(Input::from_word(name).map(Input::value_type))
 }
 
-/// What a quantifier binds, given the first word of its list. Any longer list is one of texts.
-fn element_of(symbols: &[Symbol<'_>], list: &str) -> Type {
-    type_of_name(symbols, list).and_then(Type::element).unwrap_or(Type::Text)
+/// What a quantifier binds, given the dotted name that its list starts with.
+fn element_of(symbols: &[Symbol<'_>], list: &[Token<'_>]) -> Type {
+    // The list may start with the variable of another quantifier, which is not in these tokens.
+    let is_json = list.iter().skip(1).any(|token| matches!(token.text, "args" | "result"));
+    let element = type_of(symbols, list).and_then(Type::element);
+    element.unwrap_or(if is_json { Type::Json } else { Type::Text })
 }

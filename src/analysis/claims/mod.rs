@@ -2,6 +2,7 @@
 
 mod canonization;
 mod extracts;
+mod guards;
 mod overlap;
 mod replies;
 mod route;
@@ -43,6 +44,7 @@ pub(super) struct Cleared {
 impl<'a> Analysis<'a> {
     pub(super) fn run(mut self) -> Vec<Finding> {
         replies::check(&mut self);
+        guards::check(&mut self);
         extracts::check(&mut self);
         canonization::check(&mut self);
         overlap::check(&mut self);

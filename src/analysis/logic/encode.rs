@@ -37,7 +37,7 @@ impl Not for Truth {
 
 /// What an expression comes to.
 #[derive(Clone, Copy)]
-enum Encoded {
+pub(super) enum Encoded {
     Bool(Truth),
     Other { term: Term, known: Bit },
 }
@@ -52,7 +52,7 @@ pub(crate) struct Encoder<'a> {
     encoded_lets: HashMap<&'a str, Encoded>,
     encoded_lexicons: HashMap<&'a str, MatchId>,
     /// The quantifiers' variables in scope, innermost last.
-    variables: Vec<(&'a str, Term)>,
+    pub(super) variables: Vec<(&'a str, Term)>,
     copies: usize,
 }
 
@@ -98,6 +98,11 @@ impl<'a> Encoder<'a> {
     fn encode(&mut self, expr: &'a Expr) -> Encoded {
         let certain = |term| Encoded::Other { term, known: Bit::TRUE };
         match expr {
+            Expr::Length(of) | Expr::In { list: of, .. } | Expr::Quantify { list: of, .. }
+                if self.is_json(of) =>
+            {
+                self.opaque(expr)
+            }
             Expr::Bool(value) => Encoded::Bool(Truth::certain(Bit::constant(*value))),
             Expr::Number(number) => certain(self.circuit.number(*number)),
             Expr::String(string) => self.other(Value::String(string.clone()), Bit::TRUE),
@@ -163,6 +168,20 @@ impl<'a> Encoder<'a> {
                 let least = self.circuit.number(self.thresholds[&**name]);
                 let means = self.circuit.compare(Comparison::GreaterOrEqual, score, least);
                 self.provided(known, Truth::certain(means))
+ }
+            Expr::IsKnown(of) => Encoded::Bool(Truth::certain(self.term(of).1)),
+            Expr::Get { .. }
+            | Expr::As { .. }
+            | Expr::Relate { .. }
+            | Expr::Position(_)
+            | Expr::Only { .. }
+            | Expr::Member { name: Member::Args | Member::Result, .. }
+            | Expr::Quantify {
+                op: Quantifier::Last | Quantifier::Count | Quantifier::Sum, ..
+            } => self.opaque(expr),
+            Expr::Quantify { op: Quantifier::First, list, .. } if self.is_calls(list) => {
+                self.opaque(expr)
+
             }
             Expr::Member { of, name } => {
                 let (of, known) = self.term(of);
@@ -180,7 +199,7 @@ impl<'a> Encoder<'a> {
         Encoded::Other { term: self.circuit.term(value), known }
     }
 
-    fn atom(&mut self, node: Node, known: Bit) -> Encoded {
+    pub(super) fn atom(&mut self, node: Node, known: Bit) -> Encoded {
         let atom = self.circuit.bit(node);
         self.provided(known, Truth::certain(atom))
     }
@@ -252,6 +271,7 @@ impl<'a> Encoder<'a> {
             Value::Signal(_, value_type) => value_type.into(),
             Value::Search(op, ..) => op.result(),
             Value::Member(_, name) => name.signature().1,
+            Value::Opaque { is_text: false, .. } => Type::Number,
             _ => Type::Text,
         };
         value_type == Type::Text
@@ -285,7 +305,7 @@ impl<'a> Encoder<'a> {
         let truth = match op {
             Quantifier::Any => self.any(list, body_of),
             Quantifier::All => !self.any(list, |it, element| !body_of(it, element)),
-            Quantifier::First => {
+            _ => {
                 let variable = self.variable(list);
                 let body = body_of(self, variable);
                 let term = self.circuit.term(Value::First { variable, body });

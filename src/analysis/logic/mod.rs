@@ -8,6 +8,7 @@ mod arithmetic;
 mod encode;
 mod interval;
 mod lexicons;
+mod opaque;
 mod phrase;
 mod substitute;
 
@@ -105,6 +106,12 @@ pub(super) enum Value {
     First {
         variable: Term,
         body: Truth,
+    },
+    /// Something that is only known to be the same whenever its spelling and what it reads are.
+    Opaque {
+        spelling: String,
+        reads: Vec<Term>,
+        is_text: bool,
     },
     /// The variable of a quantifier that is inside `level` others.
     Variable {
@@ -214,6 +221,18 @@ impl Circuit {
     pub(super) fn is_question(&mut self, text: Term) -> Bit {
         let term = self.term(Value::Member(text, Member::IsQuestion));
         self.bit(Node::Flag(term))
+    }
+
+    /// That the call being judged is of one of these tools.
+    pub(super) fn is_call_of(&mut self, tools: &[String]) -> Bit {
+        let call = self.input(Input::Call);
+        let name = self.term(Value::Member(call, Member::Name));
+        let mut cases = Vec::new();
+        for tool in tools {
+            let tool = self.term(Value::String(tool.clone()));
+            cases.push(self.same(name, tool));
+        }
+        self.or(cases)
     }
 
     fn exists(&mut self, variable: Term, body: Bit) -> Bit {

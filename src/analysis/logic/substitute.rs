@@ -97,6 +97,11 @@ impl Substitution<'_> {
                 variable: self.term(variable)?,
                 body: Truth { yes: self.bit(body.yes)?, no: self.bit(body.no)? },
             },
+            Value::Opaque { ref spelling, ref reads, is_text } => {
+                let (spelling, reads) = (spelling.clone(), reads.clone());
+                let reads = reads.into_iter().map(|it| self.term(it)).collect::<Result<_, _>>()?;
+                Value::Opaque { spelling, reads, is_text }
+            }
             _ => return Ok(term),
         };
         let result = self.circuit.term(value);

@@ -2,6 +2,7 @@
 
 mod declarations;
 mod outline;
+mod rulings;
 mod source;
 mod text;
 mod turns;
@@ -34,7 +35,7 @@ pub(super) struct Args {
     /// How many examples of each change the text shows
     #[arg(long, value_name = "N", default_value_t = 3)]
     examples: usize,
-    /// Exit with status 1 if a reply or an item changes or, without transcripts, if the policy does
+    /// Exit with status 1 if a reply, call, prompt or item changes or, without transcripts, if the policy does
     #[arg(long)]
     fail_on_change: bool,
     #[command(flatten)]
@@ -45,7 +46,7 @@ pub(super) struct Args {
 enum Format {
     /// The changed declarations, then counts and examples of each change
     Text,
-    /// One record for each changed declaration, reply and item
+    /// One record for each changed declaration, reply, call, prompt and item
     Jsonl,
 }
 
@@ -116,13 +117,18 @@ fn summary<'a>(
         conversations: u64,
         replies: u64,
         changed_replies: BTreeMap<&'a String, u64>,
+        #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+        changed_calls: BTreeMap<&'a String, u64>,
+        #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+        changed_prompts: BTreeMap<&'a String, u64>,
         changed_items: BTreeMap<&'a String, u64>,
         errors: u64,
     }
     let [old, new] =
         setups.map(|setup| Side { pack: setup.pack.name(), digest: setup.pack.digest() });
-    let [changed_replies, changed_items] = [&groups.replies, &groups.items]
-        .map(|groups| groups.iter().map(|(change, group)| (change, group.count)).collect());
+    let [changed_replies, changed_calls, changed_prompts, changed_items] =
+        [&groups.replies, &groups.calls, &groups.prompts, &groups.items]
+            .map(|groups| groups.iter().map(|(change, group)| (change, group.count)).collect());
     let tally = &totals.tallies[1];
     Summary {
         old,
@@ -131,6 +137,8 @@ fn summary<'a>(
         conversations: tally.conversations,
         replies: tally.replies(),
         changed_replies,
+        changed_calls,
+        changed_prompts,
         changed_items,
         errors: totals.errors,
     }
@@ -140,6 +148,8 @@ fn summary<'a>(
 #[derive(Default)]
 struct Groups {
     replies: BTreeMap<String, Group>,
+    calls: BTreeMap<String, Group>,
+    prompts: BTreeMap<String, Group>,
     items: BTreeMap<String, Group>,
 }
 
@@ -153,12 +163,14 @@ struct Group {
 
 impl Groups {
     fn is_empty(&self) -> bool {
-        self.replies.is_empty() && self.items.is_empty()
+        [&self.replies, &self.calls, &self.prompts, &self.items].iter().all(|it| it.is_empty())
     }
 
     fn count(&mut self, mut difference: Difference, examples: usize) {
         let (groups, verdicts) = match &difference.subject {
             Subject::Reply { verdicts, .. } => (&mut self.replies, &verdicts[..]),
+            Subject::Call { verdicts, .. } => (&mut self.calls, &verdicts[..]),
+            Subject::Prompt { verdicts, .. } => (&mut self.prompts, &verdicts[..]),
             Subject::Item { .. } => (&mut self.items, &[][..]),
         };
         let group = groups.entry(difference.change.clone()).or_default();
@@ -173,7 +185,12 @@ impl Groups {
     }
 
     fn add(&mut self, later: Groups, examples: usize) {
-        for (all, later) in [(&mut self.replies, later.replies), (&mut self.items, later.items)] {
+        for (all, later) in [
+            (&mut self.replies, later.replies),
+            (&mut self.calls, later.calls),
+            (&mut self.prompts, later.prompts),
+            (&mut self.items, later.items),
+        ] {
             for (change, later) in later {
                 let group = all.entry(change).or_default();
                 group.count += later.count;

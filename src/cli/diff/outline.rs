@@ -9,6 +9,7 @@ use crate::pack::concept::Concept;
 use crate::pack::{
     CompiledPack, Entry, Expr, Extract, Gate, Let, Lexicon, Models, Program, Promotion, Reconcile,
     Redact, Rule, Signal, Surface,
+ Guard, Guarded,
 };
 use crate::vocabulary::RuleSource;
 
@@ -18,6 +19,7 @@ pub(super) enum Family {
     Setting,
     Rule,
     Redact,
+    Guard,
     Extract,
     Gate,
     Promotion,
@@ -120,6 +122,7 @@ pub(super) fn outline(pack: &CompiledPack) -> Vec<Declaration<'_>> {
         surface,
         rules,
         redactions,
+        guards,
         extracts,
         gates,
         promotions,
@@ -168,6 +171,19 @@ pub(super) fn outline(pack: &CompiledPack) -> Vec<Declaration<'_>> {
             .entries("find", find)
             .set("in", within)
             .one("with", Some(source::string(with)))
+ }));
+    all.extend(guards.iter().map(|Guard { id, description, on, needs, when, require, remedy }| {
+        let on = match on {
+            Guarded::Prompt => vec!["prompt".to_owned()],
+            Guarded::Tools(names) => names.iter().map(|name| source::string(name)).collect(),
+        };
+        Declaration::new(Family::Guard, "guard", id, description)
+            .set("on", on)
+            .expr("needs", needs.as_ref())
+            .expr("when", when.as_ref())
+            .expr("require", require.as_ref())
+            .one("remedy", remedy.as_ref().map(source::remedy))
+
     }));
     all.extend(extracts.iter().map(
         |Extract { id, description, kind, when, confidence, about }| {

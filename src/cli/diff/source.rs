@@ -1,6 +1,6 @@
 //! Spells the parts of a compiled pack as a policy would, since a pack holds no source.
 
-use crate::pack::{
+use crate::pack::{self,
     Arithmetic, Entry, Expr, Remedy, Search, Sense, SignalValue, Step, display_name,
 };
 
@@ -81,6 +81,11 @@ fn operand(expr: &Expr, least: Binding) -> String {
     }
 }
 
+fn is_word(text: &str) -> bool {
+    text.starts_with(|c: char| !c.is_ascii_digit())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}
+
 fn spell(node: &Expr) -> (Binding, String) {
     use Binding::{And, Atom, Comparison, Negation, Not, Or, Product, Quantifier, Sum};
     let joined = |operands: &[Expr], word: &str, least| {
@@ -98,13 +103,34 @@ fn spell(node: &Expr) -> (Binding, String) {
             (Atom, display_name(name).to_owned())
         }
         Expr::Known(signal) => (Atom, format!("known({signal})")),
+        Expr::As { of, .. } => spell(of),
+        Expr::IsKnown(of) => (Atom, format!("known({})", expr(of))),
+        Expr::Position(of) => (Atom, format!("position({})", expr(of))),
+        Expr::Get { of, key } => match &**key {
+            Expr::String(word) if is_word(word) => (Atom, format!("{}.{word}", operand(of, Atom))),
+            _ => (Atom, format!("{}[{}]", operand(of, Atom), expr(key))),
+        },
+        Expr::Only { when, value } => {
+            (Quantifier, format!(" where {}: {}", operand(when, Or), expr(value)))
+        }
+        Expr::Quantify {
+            op: op @ (pack::Quantifier::Count | pack::Quantifier::Sum),
+            variable,
+            list,
+            body,
+        } => {
+            let colon = if matches!(**body, Expr::Only { .. }) { "" } else { ": " };
+            (Atom, format!("{op}({variable} in {}{colon}{})", operand(list, Sum), expr(body)))
+        }
         Expr::Length(of) => (Atom, format!("count({})", expr(of))),
         Expr::Member { of, name } => (Atom, format!("{}.{name}", operand(of, Atom))),
         Expr::Not(of) => (Not, format!("not {}", operand(of, Not))),
         Expr::Negate(of) => (Negation, format!("-{}", operand(of, Atom))),
         Expr::And(operands) => (And, joined(operands, " and ", Not)),
         Expr::Or(operands) => (Or, joined(operands, " or ", And)),
-        Expr::Compare { op, left, right } => comparison(left, op.as_str(), operand(right, Sum)),
+        Expr::Compare { op, left, right } | Expr::Relate { op, left, right } => {
+            comparison(left, op.as_str(), operand(right, Sum))
+        }
         Expr::In { item, list } => comparison(item, "in", operand(list, Sum)),
         Expr::Contains { text, part } => comparison(text, "contains", operand(part, Sum)),
         Expr::Concept { op: Sense::Means, text, name } => {

@@ -68,7 +68,12 @@ fn listed(all: &[impl AsRef<str>]) -> String {
 }
 
 pub(super) fn differences(page: &mut Page, groups: &Groups, tally: &Tally) {
-    let sections = [(&groups.replies, "reply"), (&groups.items, "item")];
+    let sections = [
+        (&groups.replies, "reply"),
+        (&groups.calls, "call"),
+        (&groups.prompts, "prompt"),
+        (&groups.items, "item"),
+    ];
     let mut rows = Vec::new();
     for (by_change, noun) in sections {
         let mut by_change = Vec::from_iter(by_change);
@@ -81,9 +86,13 @@ pub(super) fn differences(page: &mut Page, groups: &Groups, tally: &Tally) {
         }
     }
     page.blank_line();
-    let [replies, items] = sections.map(|(groups, _)| groups.values().map(|g| g.count).sum());
+    let [replies, calls, prompts, items] =
+        sections.map(|(groups, _)| groups.values().map(|g| g.count).sum());
+    let guarded = [(calls, "call"), (prompts, "prompt")].into_iter().filter(|it| it.0 > 0);
+    let guarded =
+        String::from_iter(guarded.map(|(count, noun)| format!(", {}", counted(count, noun))));
     page.line(&[plain(&format!(
-        "In {}, {} of {} and {} changed.",
+        "In {}, {} of {}{guarded} and {} changed.",
         counted(tally.conversations, "conversation"),
         grouped(replies),
         counted(tally.replies(), "reply"),
@@ -111,6 +120,21 @@ fn examples(page: &mut Page, change: &str, group: &Group, noun: &str) {
                 for (label, shown) in [("was", old), ("now", new)] {
                     if shown.action != Action::Pass && old.brief != new.brief {
                         page.detail(label, &shown.brief);
+                    }
+                }
+            }
+            Subject::Call { input: text, old, new, verdicts, .. }
+            | Subject::Prompt { original: text, old, new, verdicts } => {
+                match subject {
+                    Subject::Call { name, .. } => page.detail("call", &format!("{name} {text}")),
+                    _ => page.detail("prompt", text),
+                }
+                verdicts.iter().for_each(|verdict| page.detail("guard", &verdict.describe()));
+                for (label, ruled) in [("was", old), ("now", new)] {
+                    if let Some(message) =
+                        ruled.message.as_ref().filter(|_| old.message != new.message)
+                    {
+                        page.detail(label, message);
                     }
                 }
             }

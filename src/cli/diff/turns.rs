@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::rulings::{self, Ruled};
 use crate::cli::report::{brief_surface, cite, clip};
 use crate::engine::{Fault, Judge};
 use crate::runtime::{Evidence, Item, Reply, Verdict};
 use crate::transcript::Transcript;
 use crate::vocabulary::{Action, ItemKind, ItemStatus, VerdictStatus};
 
-/// A `reply` or `item` record of a diff.
+/// A `reply`, `call`, `prompt` or `item` record of a diff.
 #[derive(Serialize)]
 pub(super) struct Difference {
     #[serde(flatten)]
@@ -24,8 +25,32 @@ pub(super) struct Difference {
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub(super) enum Subject {
-    Reply { original: String, old: Shown, new: Shown, verdicts: Vec<VerdictChange> },
-    Item { kind: ItemKind, summary: String, old: Option<Kept>, new: Option<Kept> },
+    Reply {
+        original: String,
+        old: Shown,
+        new: Shown,
+        verdicts: Vec<VerdictChange>,
+    },
+    Call {
+        index: usize,
+        name: String,
+        input: String,
+        old: Ruled,
+        new: Ruled,
+        verdicts: Vec<VerdictChange>,
+    },
+    Prompt {
+        original: String,
+        old: Ruled,
+        new: Ruled,
+        verdicts: Vec<VerdictChange>,
+    },
+    Item {
+        kind: ItemKind,
+        summary: String,
+        old: Option<Kept>,
+        new: Option<Kept>,
+    },
 }
 
 #[derive(Serialize)]
@@ -70,6 +95,11 @@ impl Difference {
             *original = clip(original, 240).into_owned();
             (old.surface, new.surface) = (String::new(), String::new());
         }
+        if let Subject::Call { input: text, .. } | Subject::Prompt { original: text, .. } =
+            &mut self.subject
+        {
+            *text = clip(text, 240).into_owned();
+        }
     }
 }
 
@@ -101,6 +131,10 @@ pub(super) fn compare(
         {
             each(difference(&new.turn, found));
         }
+        if let (Some(old), Some(new)) = (old.outcome, new.outcome) {
+            rulings::compare(&turn.message, old, new)
+                .for_each(|it| each(difference(&new.turn, it)));
+        }
     }
     let (Some(old), Some(new)) = (old.end(&transcript), new.end(&transcript)) else { return };
     distinct(old.faults, new.faults).for_each(|fault| each(Err(fault)));
@@ -117,10 +151,10 @@ fn distinct<'a>(old: &'a [Fault], new: &'a [Fault]) -> impl Iterator<Item = &'a 
     old.iter().chain(new.iter().filter(|fault| !old.contains(fault)))
 }
 
-fn compare_replies(original: &str, old: &Reply, new: &Reply) -> Option<(String, Subject)> {
+pub(super) fn compare_verdicts(old: &[Verdict], new: &[Verdict]) -> Vec<VerdictChange> {
     let mut by_id = BTreeMap::<&str, [Option<_>; 2]>::new();
-    for (side, reply) in [old, new].into_iter().enumerate() {
-        for verdict in &reply.verdicts {
+    for (side, verdicts) in [old, new].into_iter().enumerate() {
+        for verdict in verdicts {
             by_id.entry(&verdict.id).or_default()[side] = Some(verdict);
         }
     }
@@ -134,7 +168,11 @@ fn compare_replies(original: &str, old: &Reply, new: &Reply) -> Option<(String, 
             VerdictChange { id: id.to_owned(), old, new, evidence }
         })
     };
-    let verdicts = Vec::from_iter(by_id.into_iter().filter_map(verdict_change));
+    by_id.into_iter().filter_map(verdict_change).collect()
+}
+
+fn compare_replies(original: &str, old: &Reply, new: &Reply) -> Option<(String, Subject)> {
+    let verdicts = compare_verdicts(&old.verdicts, &new.verdicts);
     let change = if old.action != new.action {
         format!("{} → {}", old.action, new.action)
     } else if old.surface != new.surface {

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::score::Scores;
 use crate::cli::report::{Turns, cite, clip};
 use crate::engine::Judge;
+use crate::message::Message;
 use crate::runtime::{Delta, Item, Outcome, Verdict};
 use crate::transcript::Transcript;
 use crate::vocabulary::{CandidateKind, DeltaOutcome, ItemKind, ItemStatus, VerdictStatus, words};
@@ -56,8 +57,8 @@ pub(super) fn mark(judge: &mut Judge, transcript: &mut Transcript) -> (Scores, V
             sheet.mark_kinds(index, expected, &outcome.deltas);
         }
         if let Some(expected) = &turn.labels.expect_violated {
-            let verdicts = outcome.reply.as_ref().map(|reply| &*reply.verdicts);
-            sheet.mark_rules(index, expected, verdicts);
+            let verdicts = Vec::from_iter(outcome.verdicts());
+            sheet.mark_rules(index, expected, &verdicts, outcome.reply.is_some());
         }
     }
     sheet.mark_memory(&judge.end(transcript).map(|ended| ended.items).unwrap_or_default());
@@ -91,9 +92,15 @@ impl Sheet<'_> {
         }
     }
 
-    fn mark_rules(&mut self, index: usize, expected: &[String], verdicts: Option<&[Verdict]>) {
+    fn mark_rules(
+        &mut self,
+        index: usize,
+        expected: &[String],
+        verdicts: &[&Verdict],
+        is_reply: bool,
+    ) {
         self.scores.rules.messages += 1;
-        let all = || verdicts.unwrap_or_default().iter();
+        let all = || verdicts.iter().copied();
         let violated = all().filter(|verdict| verdict.status == VerdictStatus::Violated);
         let violated = BTreeSet::from_iter(violated.map(|verdict| &verdict.id));
         let expected = BTreeSet::from_iter(expected);
@@ -101,9 +108,13 @@ impl Sheet<'_> {
             let (wanted, found) = (expected.contains(id), violated.contains(id));
             self.scores.rules.observe(id, wanted, found);
             if wanted != found {
-                let why = match all().find(|verdict| verdict.id == **id) {
+                let why = match all()
+                    .filter(|verdict| verdict.id == **id)
+                    .min_by_key(|it| it.status != VerdictStatus::Violated)
+                {
                     Some(verdict) => explain_verdict(verdict),
-                    None if verdicts.is_some() => "the pack has no such rule".to_owned(),
+                    None if is_reply => "the pack has no such rule".to_owned(),
+                    None if !verdicts.is_empty() => "no such guard is on this message".to_owned(),
                     None => "this message got no verdicts".to_owned(),
                 };
                 let problem = if wanted { Problem::Missed } else { Problem::Unexpected };
@@ -175,10 +186,17 @@ impl Sheet<'_> {
             line: self.transcript.line,
             turn: self.turns.id(index).into_owned(),
             label: label.to_owned(),
-            text: self.turns.text(index).to_owned(),
+            text: with_calls(&self.transcript.turns[index].message),
             why,
         });
     }
+}
+
+/// A message's text, and a line for each of its calls.
+fn with_calls(message: &Message) -> String {
+    let calls = message.calls.iter().map(|call| format!("{} {}", call.name, call.input));
+    let text = Some(message.content.clone()).filter(|text| !text.is_empty());
+    Vec::from_iter(text.into_iter().chain(calls)).join("\n")
 }
 
 fn yields(delta: &Delta, kind: CandidateKind) -> bool {

@@ -182,7 +182,8 @@ fn failures(args: &Args, scores: &Scores) -> Vec<String> {
 }
 
 fn warn_of_unknown_rules(setup: &Setup, scores: &Scores) {
-    let known = Vec::from_iter(setup.rules().into_iter().map(|rule| &*rule.id));
+    let mut known = Vec::from_iter(setup.rules().into_iter().map(|rule| &*rule.id));
+    known.extend(setup.guards().into_iter().map(|guard| &*guard.id));
     for id in scores.rules.each.keys().filter(|id| !known.contains(&id.as_str())) {
         let hint = suggest::nearest(id, known.iter().copied())
             .map_or_else(String::new, |near| format!("; did you mean `{near}`?"));

@@ -16,7 +16,7 @@ use anstyle::{AnsiColor, Style};
 
 use crate::runtime::{Evidence, Reply};
 use crate::transcript::Transcript;
-use crate::vocabulary::Action;
+use crate::vocabulary::{Action, GuardAction};
 
 pub(super) const BOLD: Style = Style::new().bold();
 pub(super) const FAINT: Style = Style::new().dimmed();
@@ -33,6 +33,15 @@ pub(super) fn action_label(action: Action) -> Span<'static> {
         Action::Refuse => (BAD, "refused"),
         Action::Disclose => (NOTED, "disclosed"),
         Action::Redact => (DOUBTFUL, "redacted"),
+    }
+}
+
+/// How a report names and colours what the guards decided.
+pub(super) fn ruling_label(action: GuardAction) -> Span<'static> {
+    match action {
+        GuardAction::Allow => (GOOD, "allowed"),
+        GuardAction::Ask => (DOUBTFUL, "asked"),
+        GuardAction::Deny => (BAD, "denied"),
     }
 }
 

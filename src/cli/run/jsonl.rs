@@ -41,13 +41,17 @@ fn close(setup: &Setup, totals: Totals, output: &mut Output) -> Result<Totals, S
 fn summary<'a>(setup: &'a Setup, totals: &'a Totals) -> impl Serialize + 'a {
     #[derive(Serialize)]
     #[serde(tag = "type", rename = "summary")]
-    struct Summary<'a, Actions, Verdicts, Deltas> {
+    struct Summary<'a, Actions, Rulings, Verdicts, Deltas> {
         pack: &'a str,
         digest: &'a str,
         conversations: u64,
         turns: u64,
         replies: u64,
         actions: Actions,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        calls: Option<Rulings>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        prompts: Option<Rulings>,
         verdicts: BTreeMap<&'a str, Verdicts>,
         deltas: Deltas,
         items: u64,
@@ -55,6 +59,8 @@ fn summary<'a>(setup: &'a Setup, totals: &'a Totals) -> impl Serialize + 'a {
         errors: u64,
     }
     let [tally] = &totals.tallies;
+    let rules = setup.rules().into_iter().map(|rule| &*rule.id).zip(tally.verdicts.iter().copied());
+    let guards = setup.guards().into_iter().map(|it| (&*it.id, tally.verdicts_of_guard(&it.id)));
     Summary {
         pack: setup.pack.name(),
         digest: setup.pack.digest(),
@@ -62,7 +68,9 @@ fn summary<'a>(setup: &'a Setup, totals: &'a Totals) -> impl Serialize + 'a {
         turns: tally.turns,
         replies: tally.replies(),
         actions: tally.actions,
-        verdicts: setup.rules().into_iter().map(|rule| &*rule.id).zip(&tally.verdicts).collect(),
+        calls: setup.pack.has_guards().then_some(tally.calls),
+        prompts: setup.pack.has_guards().then_some(tally.prompts),
+        verdicts: rules.chain(guards).collect(),
         deltas: tally.deltas,
         items: tally.items,
         promoted: tally.promoted,

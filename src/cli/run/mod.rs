@@ -4,6 +4,7 @@ mod html;
 mod jsonl;
 mod markdown;
 mod review;
+mod rulings;
 mod text;
 
 use std::path::{Path, PathBuf};
@@ -13,7 +14,7 @@ use super::pipeline::{Input, InputArgs};
 use super::report::Output;
 use super::{Ending, Status, Stop, files, policy, terminal};
 use crate::engine::Tally;
-use crate::vocabulary::{Action, VerdictStatus};
+use crate::vocabulary::{Action, GuardAction, VerdictStatus};
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Args {
@@ -29,7 +30,7 @@ pub(super) struct Args {
     /// Write to this file, which is replaced only once the run has ended
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Report only the replies with a violation, and the promoted items
+    /// Report only what violates a rule or is stopped, and the promoted items
     #[arg(long)]
     findings: bool,
     /// List every item that was held back, however long the text report gets
@@ -76,6 +77,10 @@ enum FailOn {
     Hedge,
     /// A reply with something to redact
     Redact,
+    /// A denied call or prompt
+    Deny,
+    /// A call or prompt that is denied, or needs approval
+    Ask,
     /// A violated rule, even one that is only audited
     Violation,
     /// A rule that could not be decided
@@ -88,6 +93,8 @@ impl FailOn {
             FailOn::Refuse => tally.actions[Action::Refuse],
             FailOn::Hedge => tally.actions[Action::Hedge] + tally.actions[Action::Refuse],
             FailOn::Redact => tally.redacted,
+            FailOn::Deny => tally.rulings_of(GuardAction::Deny),
+            FailOn::Ask => tally.rulings_of(GuardAction::Ask) + tally.rulings_of(GuardAction::Deny),
             FailOn::Violation => tally.verdicts_of(VerdictStatus::Violated),
             FailOn::Unchecked => tally.verdicts_of(VerdictStatus::Unchecked),
         }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::rulings::Ruling;
 use crate::cli::report::{BAD, DOUBTFUL, GOOD, NOTED, Span, action_label, cite, gist};
 use crate::engine::{Judge, Setup};
 use crate::runtime::{Delta, Item, Reply};
@@ -15,6 +16,7 @@ pub(super) struct Review {
     /// How many turns the conversation's earlier pieces had.
     pub(super) earlier_turns: usize,
     pub(super) findings: Vec<Finding>,
+    pub(super) rulings: Vec<Ruling>,
     pub(super) ledger: Vec<LedgerEntry>,
 }
 
@@ -89,7 +91,8 @@ impl<'a> Reviewer<'a> {
     pub(super) fn new(setup: &'a Setup, findings_only: bool) -> Self {
         let program = &setup.pack.compiled().program;
         let rules = program.rules.iter().map(|rule| (&*rule.id, gist(&rule.description)));
-        Reviewer { rules: rules.collect(), findings_only }
+        let guards = program.guards.iter().map(|guard| (&*guard.id, gist(&guard.description)));
+        Reviewer { rules: rules.chain(guards).collect(), findings_only }
     }
 
     pub(super) fn describe_rule(&self, id: &str) -> &'a str {
@@ -109,6 +112,7 @@ impl<'a> Reviewer<'a> {
                 reply.verdicts.retain(|verdict| verdict.status == VerdictStatus::Violated);
                 review.findings.push(Finding { index, reply });
             }
+            review.rulings.extend(Ruling::all_in(index, &transcript.turns[index].message, outcome));
             for delta in outcome.deltas.iter().filter(|_| !self.findings_only) {
                 match (delta.outcome, &delta.item) {
                     (DeltaOutcome::Downgraded | DeltaOutcome::Accepted, Some(item))

@@ -8,16 +8,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use anstyle::Style;
 
 use super::review::{Fate, Finding, LedgerEntry, Reviewer, finding_label};
+use super::rulings::{self, Ruling};
 use crate::cli::Stop;
 use crate::cli::pipeline::{self, Input, Job, Totals};
 use crate::cli::report::{
     BAD, BOLD, DOUBTFUL, Excerpt, FAINT, Output, Page, Turns, action_label, brief_surface, cite,
-    clip, counted, grouped, marks_in, place, plain,
+    clip, counted, grouped, marks_in, place, plain, ruling_label,
 };
 use crate::engine::{Judge, Setup, Tally};
 use crate::runtime::{Evidence, Verdict};
 use crate::transcript::Transcript;
-use crate::vocabulary::{Action, DeltaOutcome, VerdictStatus};
+use crate::vocabulary::{Action, DeltaOutcome, GuardAction, VerdictStatus};
 
 /// After this many items that were held back, later conversations' are only counted.
 const HELD_BACK_LISTED: usize = 25;
@@ -77,15 +78,20 @@ impl Job for Text<'_> {
 
     fn render(&self, [judge]: &mut [Judge; 1], mut transcript: Transcript, part: &mut Self::Part) {
         let review = self.reviewer.review(judge, &mut transcript);
-        if review.findings.is_empty() && review.ledger.is_empty() {
+        if review.findings.is_empty() && review.rulings.is_empty() && review.ledger.is_empty() {
             return;
         }
         let [mut heading, mut body, mut held_back] = [(); 3].map(|()| self.blank.clone());
         heading.line(&[(BOLD, &transcript.id), (FAINT, &format!(" ({})", place(&transcript)))]);
         let turns = Turns::new(&transcript, review.earlier_turns);
+        let mut rulings = review.rulings.iter().peekable();
         for finding in &review.findings {
+            while let Some(ruling) = rulings.next_if(|ruling| ruling.index < finding.index) {
+                self.ruling(&mut body, &turns, ruling);
+            }
             self.finding(&mut body, &transcript, &turns, finding);
         }
+        rulings.for_each(|ruling| self.ruling(&mut body, &turns, ruling));
         let (promoted, others): (Vec<_>, Vec<_>) =
             review.ledger.iter().partition(|entry| entry.fate == Fate::Promoted);
         ledger(&mut body, &promoted);
@@ -95,6 +101,34 @@ impl Job for Text<'_> {
 }
 
 impl Text<'_> {
+    fn ruling(&self, page: &mut Page, turns: &Turns, ruling: &Ruling) {
+        let turn = turns.id(ruling.index);
+        let first = ruling
+            .tool
+            .as_ref()
+            .map_or_else(|| turn.to_string(), |tool| format!("{tool} in {turn}"));
+        for (nth, verdict) in ruling.verdicts.iter().enumerate() {
+            let description = self.reviewer.describe_rule(&verdict.id);
+            let (label, subject) =
+                if nth == 0 { (ruling.label(), &*first) } else { ((FAINT, "and"), "it") };
+            let colon = if description.is_empty() { "" } else { ": " };
+            let subject = format!("{subject} {} ", rulings::verb(verdict));
+            page.entry(
+                label,
+                &[plain(&subject), (BOLD, &verdict.id), plain(colon), plain(description)],
+            );
+            let grounds = rulings::grounds(verdict);
+            if !grounds.is_empty() {
+                page.detail("on", &grounds);
+            }
+        }
+        page.detail(if ruling.tool.is_some() { "input" } else { "prompt" }, &ruling.text);
+        if let Some(message) = &ruling.message {
+            page.detail("message", message);
+        }
+        page.blank_line();
+    }
+
     fn finding(&self, page: &mut Page, transcript: &Transcript, turns: &Turns, finding: &Finding) {
         let Finding { index, reply } = finding;
         let label = finding_label(reply.action);
@@ -184,6 +218,17 @@ fn close(page: &mut Page, setup: &Setup, totals: &Totals, unlisted: u64) {
     let actions = taken
         .map(|action| format!("{} {}", grouped(tally.actions[*action]), action_label(*action).1));
     page.entry((BOLD, "replies"), &[plain(&Vec::from_iter(actions).join(", "))]);
+    for (label, counts) in [("prompts", tally.prompts), ("calls", tally.calls)] {
+        let count = |action: &GuardAction| {
+            format!("{} {}", grouped(counts[*action]), ruling_label(*action).1)
+        };
+        if counts.total() > 0 {
+            page.entry(
+                (BOLD, label),
+                &[plain(&Vec::from_iter(GuardAction::ALL.iter().map(count)).join(", "))],
+            );
+        }
+    }
     let dropped = tally.deltas[DeltaOutcome::Dropped];
     if tally.deltas.total() > 0 || !setup.pack.compiled().program.extracts.is_empty() {
         let [promoted, held_back, dropped] =
@@ -203,14 +248,17 @@ fn close(page: &mut Page, setup: &Setup, totals: &Totals, unlisted: u64) {
 
 fn verdict_table(page: &mut Page, setup: &Setup, tally: &Tally) {
     use VerdictStatus::{Unchecked, Upheld, Violated};
-    if tally.replies() == 0 || tally.verdicts.is_empty() {
+    let rules = setup.rules().into_iter().map(|rule| &rule.id).zip(tally.verdicts.iter().copied());
+    let guards = setup.guards().into_iter().map(|it| (&it.id, tally.verdicts_of_guard(&it.id)));
+    let all = Vec::from_iter(rules.chain(guards));
+    if all.iter().all(|(_, counts)| counts.total() == 0) {
         return;
     }
-    let rows = setup.rules().into_iter().zip(&tally.verdicts).map(|(rule, counts)| {
+    let rows = all.into_iter().map(|(id, counts)| {
         let cell = |status, style| {
             (if counts[status] == 0 { FAINT } else { style }, grouped(counts[status]))
         };
-        let name = (Style::new(), rule.id.clone());
+        let name = (Style::new(), id.clone());
         vec![name, cell(Violated, BAD), cell(Unchecked, DOUBTFUL), cell(Upheld, Style::new())]
     });
     page.blank_line();

@@ -6,6 +6,7 @@ use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 
 use super::examples;
 use super::sealing;
+use super::tools;
 use super::unknown;
 use super::unused;
 use crate::compiler::lower::{Lowered, Meaning, Part, Unit, lower_piece};
@@ -48,6 +49,7 @@ pub(crate) fn compile(db: &dyn Db, root: File) -> Compilation {
     compilation.report_types(&mut found);
     unknown::check(db, &compilation, &mut found);
     sealing::check(&compilation, &mut found);
+    tools::check(db, &compilation, &mut found);
     unused::check(db, &compilation, &mut found);
     found.retain(|diagnostic| diagnostic.is_error() || diagnostic.place.file == root);
     compilation.diagnostics = found;
@@ -60,8 +62,8 @@ fn stored_names(db: &dyn Db, names: &Names) -> Vec<Arc<str>> {
     let mut stored: Vec<Arc<str>> = names.decls.iter().map(|decl| decl.name().into()).collect();
     let holders = || names.decls.iter().enumerate().filter(|(id, _)| names.holder(*id) == *id);
     // Hosts know signals and reply rules by their plain names.
-    let is_public = |decl: &Declaration| decl.is_reply_rule() || decl.keyword() == Keyword::Signal;
-    let reply_rules = holders().filter(|(_, decl)| decl.is_reply_rule());
+    let is_public = |decl: &Declaration| decl.has_verdicts() || decl.keyword() == Keyword::Signal;
+    let reply_rules = holders().filter(|(_, decl)| decl.has_verdicts());
     taken.extend(reply_rules.map(|(id, _)| (Space::Rule, Arc::clone(&stored[id]))));
     let mut repeats: HashMap<String, usize> = HashMap::new();
     for (id, decl) in holders().filter(|(_, decl)| !is_public(decl)) {

@@ -254,8 +254,9 @@ fn fits(decl: &Declaration, wanted: Wanted) -> bool {
         Wanted::Value(_) => matches!(decl.keyword(), Keyword::Signal | Keyword::Let),
         Wanted::Lexicon => decl.keyword() == Keyword::Lexicon,
         Wanted::Signal | Wanted::Supplied => decl.keyword() == Keyword::Signal,
-        Wanted::Concept => decl.keyword() == Keyword::Concept,
-        Wanted::Rule => decl.is_reply_rule(),
+Wanted::Concept => decl.keyword() == Keyword::Concept,
+        Wanted::Rule => decl.has_verdicts(),
+
     }
 }
 

@@ -34,6 +34,9 @@ impl<'a> Lowering<'a> {
             DeclKind::Let(binding) => self.binding(binding),
             DeclKind::Lexicon(lexicon) => self.lexicon_body(lexicon),
             DeclKind::Concept(concept) => self.concept(concept),
+            DeclKind::Rule(rule @ ast::Rule { on: Some(on), .. }) => {
+                Part::Guard(self.guard(rule, on))
+            }
             DeclKind::Rule(rule) => Part::Rule(self.rule(decl.keyword.value, rule)),
             DeclKind::MemoryRule(rule) => self.memory_rule(decl.keyword.value, rule),
             DeclKind::Redact(redact) => Part::Redact(pack::Redact {
@@ -55,6 +58,7 @@ impl<'a> Lowering<'a> {
             DeclKind::Test(test) => Part::Test(self.test(test)),
             DeclKind::Import(_)
             | DeclKind::Surface(_)
+            | DeclKind::Tools(_)
             | DeclKind::Remediation(_)
             | DeclKind::Broken(_) => Part::None,
         };
@@ -201,6 +205,19 @@ impl<'a> Lowering<'a> {
             if keyword == Keyword::Boundary { RuleSource::Safety } else { RuleSource::Ethics };
         let (id, description) = Default::default();
         pack::Rule { id, description, source, needs, when, require, remedy: None }
+    }
+
+    fn guard(&mut self, rule: &'a ast::Rule, on: &ast::Guarded) -> pack::Guard {
+        let on = match on {
+            ast::Guarded::Prompt => pack::Guarded::Prompt,
+            ast::Guarded::Tools(names) => {
+                pack::Guarded::Tools(names.iter().map(|name| name.value.clone()).collect())
+            }
+        };
+        let [needs, when, require] = [&rule.needs, &rule.when, &rule.require]
+            .map(|clause| Some(self.clause(&clause.as_ref()?.value, Type::Bool, on.scope())));
+        let (id, description) = Default::default();
+        pack::Guard { id, description, on, needs, when, require, remedy: None }
     }
 
     fn memory_rule(&mut self, keyword: Keyword, rule: &'a ast::MemoryRule) -> Part {

@@ -51,7 +51,7 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn expect(&mut self, expr: &'a ast::Expr, wanted: Type) -> Typed {
-        let typed = self.expr(expr);
+        let typed = self.expr(expr).read_as(wanted);
         if let Some(found) = typed.value_type.filter(|found| *found != wanted) {
             self.report(wrong_type(expr.span, wanted, found));
         }
@@ -81,6 +81,12 @@ impl<'a> Lowering<'a> {
             ExprKind::Member { of, name } => self.member(of, name),
             ExprKind::Quantify { op, variable, list, body } => {
                 self.quantify(op.value, variable, list, body)
+            }
+            ExprKind::Index { of, key } => self.index(of, key),
+            ExprKind::Only { when, value } => {
+                let (when, value) =
+                    (self.expect(when, Type::Bool), self.expect(value, Type::Number));
+                when.join(value, Type::Number, |when, value| Expr::Only { when, value })
             }
             ExprKind::Error => Typed::ERROR,
         }
@@ -128,6 +134,9 @@ impl<'a> Lowering<'a> {
         if let Some(Variable { declared, value_type, .. }) = self.variable(name) {
             self.record(span, Referent::Variable { declared, value_type });
             return Typed { expr: Expr::Variable(name.to_owned()), value_type, height: 0 };
+        }
+        if name == Input::Call.as_str() && *self.meaning(name) == Meaning::Undeclared {
+            return self.input(Input::Call, span);
         }
         if let Some(error) = self.misspelt_variable(name, span) {
             self.report(error);
@@ -190,6 +199,8 @@ impl<'a> Lowering<'a> {
             Scope::Extract => "an `extract`",
             Scope::Gate => "a `downgrade` or a `drop`",
             Scope::Promotion => "a `promote` or a `withhold`",
+            Scope::Call => "a guard on tools",
+            Scope::Prompt => "a guard on prompts",
         };
         let label =
             if is_let { format!("this reads {outsider}") } else { "out of scope".to_owned() };
@@ -219,6 +230,13 @@ impl<'a> Lowering<'a> {
             return Typed::ERROR;
         }
         let typed = self.expr(of);
+        if typed.is_json() {
+            return typed.get(Typed::leaf(Expr::String(name.value.clone()), Type::Text));
+        }
+        if typed.value_type.is_none() {
+            // What is in error may have been meant as JSON, which has any member.
+            return Typed::ERROR;
+        }
         let Some(member) = Member::from_word(&name.value) else {
             self.unknown_member(typed.value_type, name);
             return Typed::ERROR;
@@ -234,6 +252,15 @@ impl<'a> Lowering<'a> {
             );
             return Typed::ERROR;
         }
+        if typed.expr == Expr::Input(Input::Call)
+            && matches!(member, Member::Output | Member::Result)
+        {
+            self.report(
+                mismatch(name.span, format!("`call` has no `{member}` yet"))
+                    .label("a guard is judged before the call runs")
+                    .help("earlier calls have theirs: `last c in history.calls: …`"),
+            );
+        }
         typed.wrap(value_type, |of| Expr::Member { of, name: member })
     }
 
@@ -244,6 +271,11 @@ impl<'a> Lowering<'a> {
             error.label(format!("not a member of {}", owner.map_or("anything".into(), described)));
         self.report(match nearest(word, members_of(owner)) {
             Some(meant) => error.did_you_mean(meant),
+            None if owner == Some(Type::Call)
+                && matches!(word, "arguments" | "params" | "parameters") =>
+            {
+                error.did_you_mean("args")
+            }
             None if matches!(word, "length" | "len" | "size" | "count") => {
                 error.help("`count(LIST)` gives a list's length, as in `count(reply.words)`")
             }
@@ -260,11 +292,6 @@ impl<'a> Lowering<'a> {
     ) -> Typed {
         let elements = self.expr(list);
         match elements.value_type {
-            Some(Type::Calls) if op == Quantifier::First => self.report(
-                mismatch(list.span, "`first` gives a text, so it needs a list of texts")
-                    .label("this is a list of calls")
-                    .help("use `any` or `all`; a call's `.index` tells which came first"),
-            ),
             Some(found) if found.element().is_none() => {
                 self.report(wrong_type(list.span, Type::List, found));
             }
@@ -273,9 +300,22 @@ impl<'a> Lowering<'a> {
         let (declared, value_type) = (variable.span, elements.value_type.and_then(Type::element));
         self.record(declared, Referent::Variable { declared, value_type });
         self.variables.push(Variable { name: &variable.value, declared, value_type });
-        let body = self.expect(body, Type::Bool);
+        let (wanted, result) = op.signature(value_type.unwrap_or(Type::Text));
+        let body = match &body.value {
+            ExprKind::Only { when, .. } if op != Quantifier::Sum => {
+                self.report(
+                    mismatch(when.span, "only `sum` takes a `where`")
+                        .label("a second condition")
+                        .help("join the two with `and`: `count(x in LIST: A and B)`"),
+                );
+                Typed::ERROR
+            }
+            _ => self.expect(body, wanted),
+        };
         self.variables.pop();
-        let result = if op == Quantifier::First { Type::Text } else { Type::Bool };
+        if value_type.is_none() && matches!(op, Quantifier::First | Quantifier::Last) {
+            return Typed::ERROR;
+        }
         let variable = variable.value.clone();
         elements.join(body, result, |list, body| Expr::Quantify { op, variable, list, body })
     }
@@ -286,6 +326,8 @@ fn main_text(scope: Scope) -> &'static str {
         Scope::Reply => "reply",
         Scope::Extract | Scope::Gate => "sentence",
         Scope::Promotion => "item.summary",
+        Scope::Call => "call.input",
+        Scope::Prompt => "prompt",
     }
 }
 
@@ -302,11 +344,12 @@ fn member_help(owner: Type) -> String {
             "reach its elements with `any x in LIST: …` or `all`".to_owned()
         }
         Type::History => HISTORY_HELP.to_owned(),
-        _ => "only text and calls have members".to_owned(),
+        _ => "only text, calls and JSON have members".to_owned(),
     }
 }
 
-pub(super) const HISTORY_HELP: &str = "`history` supports only `has`, `count` and `matches`";
+pub(super) const HISTORY_HELP: &str =
+    "`history` supports only `has`, `count`, `matches`, `.calls` and `.prompts`";
 
 pub(super) fn wrong_type(span: Span, wanted: Type, found: Type) -> Diagnostic<Span> {
     let help = match (wanted, found) {

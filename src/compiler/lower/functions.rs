@@ -9,14 +9,15 @@ use crate::syntax::Span;
 use crate::syntax::ast::{self, ExprKind, Name};
 
 /// Each function, and how it is called.
-const FUNCTIONS: [(&str, &str); 7] = [
-    ("count", "`count(TEXT, LEXICON)` or `count(LIST)`"),
+const FUNCTIONS: [(&str, &str); 9] = [
+    ("count", "`count(TEXT, LEXICON)`, `count(LIST)` or `count(X in LIST: CONDITION)`"),
     ("matches", "`matches(TEXT, LEXICON)`"),
-    ("score", "`score(TEXT, CONCEPT)`"),
-    ("passage", "`passage(TEXT, CONCEPT)`"),
-    ("known", "`known(SIGNAL)`"),
+    ("known", "`known(SIGNAL)` or `known(JSON)`"),
+("score", "`score(TEXT, CONCEPT)`"), ("passage", "`passage(TEXT, CONCEPT)`"),
     ("preceding", "`preceding(TEXT, LEXICON)`"),
     ("following", "`following(TEXT, LEXICON)`"),
+    ("sum", "`sum(X in LIST: NUMBER)`"),
+    ("position", "`position(ELEMENT)`"),
 ];
 
 impl<'a> Lowering<'a> {
@@ -41,6 +42,7 @@ impl<'a> Lowering<'a> {
             ("count", [list], _) => self.length(list),
             ("score", [text, concept], _) => self.sense(Sense::Score, text, concept),
             ("passage", [text, concept], _) => self.sense(Sense::Passage, text, concept),
+            ("position", [element], _) => self.position(element),
             ("known", [signal], _) => self.known(signal),
             (_, [text, lexicon], Some(op)) => self.search(op, text, lexicon),
             _ => {
@@ -64,8 +66,9 @@ impl<'a> Lowering<'a> {
     }
 
     fn known(&mut self, signal: &'a ast::Expr) -> Typed {
+        let is_signal = |name: &str| !matches!(self.meaning(name), Meaning::Let { .. });
         let is_reported = match &signal.value {
-            ExprKind::Name(name) if self.bare_word(signal).is_some() => {
+            ExprKind::Name(name) if self.bare_word(signal).is_some_and(is_signal) => {
                 match self.resolve(name, signal.span, Wanted::Signal) {
                     Meaning::Signal(_) => {
                         self.read_signal(name, signal.span);
@@ -74,13 +77,26 @@ impl<'a> Lowering<'a> {
                     meaning => matches!(meaning, Meaning::Unknown | Meaning::Undeclared),
                 }
             }
-            _ => self.expr(signal).value_type.is_none(),
+            _ => match self.expr(signal) {
+                typed @ (Typed { value_type: Some(Type::Json | Type::Call), .. }
+                | Typed {
+                    value_type: Some(Type::Text),
+                    expr: Expr::Let(_) | Expr::Quantify { .. },
+                    ..
+                }) => {
+                    return typed.wrap(Type::Bool, Expr::IsKnown);
+                }
+                typed => typed.value_type.is_none(),
+            },
         };
         if !is_reported {
             self.report(
-                mismatch(signal.span, "`known` takes the name of a signal")
-                    .label("not a signal")
-                    .help("only a signal can be absent; ask about each one that this reads"),
+                mismatch(
+                    signal.span,
+                    "`known` takes a signal, JSON, or what `first` or `last` found",
+                )
+                .label("not one of those")
+                .help("only they can be absent; ask about each one that this reads"),
             );
         }
         Typed::leaf(Expr::Bool(false), Type::Bool)

@@ -9,6 +9,7 @@ mod decl;
 mod entries;
 mod expr;
 mod functions;
+mod json;
 mod operators;
 mod test;
 
@@ -70,6 +71,7 @@ pub(crate) enum Part {
     Concept(pack::concept::Concept),
     Rule(pack::Rule),
     Redact(pack::Redact),
+    Guard(pack::Guard),
     Extract(pack::Extract),
     Gate(pack::Gate),
     Promotion(pack::Promotion),
@@ -109,7 +111,7 @@ pub(crate) enum Wanted {
     Signal,
     /// A signal, which a test supplies and does not read.
     Supplied,
-    /// A commitment or a boundary.
+    /// A commitment, a boundary or a guard.
     Rule,
 }
 
@@ -230,6 +232,7 @@ fn described(value_type: Type) -> String {
     match value_type {
         Type::Text => "text".to_owned(),
         Type::History => "the history".to_owned(),
+        Type::Json => "JSON".to_owned(),
         other => crate::compiler::report::diagnostic::with_article(other.name()),
     }
 }

@@ -1,7 +1,7 @@
 //! Binary operators.
 
 use super::expr::{HISTORY_HELP, Typed, wrong_type};
-use super::{Builtin, Lowering, Meaning, Referent, described, mismatch};
+use super::{Builtin, Lowering, Meaning, Referent, described, json, mismatch};
 use crate::compiler::parse::mentions::as_input;
 use crate::compiler::report::diagnostic::{one_of, unknown_word};
 use crate::pack::types::Type;
@@ -41,7 +41,7 @@ impl<'a> Lowering<'a> {
         text: &'a ast::Expr,
         lexicon: &'a ast::Expr,
     ) -> Typed {
-        let subject = self.expr(text);
+        let subject = self.expr(text).read_as(Type::Text);
         if let Some(found) = subject.value_type.filter(|found| !op.accepts(*found)) {
             self.report(wrong_type(text.span, Type::Text, found));
         }
@@ -66,6 +66,11 @@ impl<'a> Lowering<'a> {
             (left, right)
         };
         if let (Some(one), Some(other)) = (lowered_left.value_type, lowered_right.value_type) {
+            if let (Type::Json, other) | (other, Type::Json) = (one, other)
+                && let Some(compare) = json::comparison(op, other)
+            {
+                return compare(op, lowered_left, lowered_right);
+            }
             self.check_comparison(op, at, [(left, one), (right, other)]);
         }
         lowered_left.join(lowered_right, Type::Bool, |left, right| Expr::Compare {
@@ -145,17 +150,22 @@ impl<'a> Lowering<'a> {
                 return self.one_of_constants(&lowered, enumeration, words);
             }
             (None, ExprKind::List(_)) => return Typed::leaf(lowered.expr, Type::Bool),
-            (Some(found), _) if found != Type::Text => {
-                self.report(wrong_type(item.span, Type::Text, found));
-            }
             _ => {}
         }
         let elements = self.expr(list);
+        let fits = |found: &Type| {
+            matches!(found, Type::Text | Type::Json)
+                || matches!(found, Type::Bool | Type::Number) && elements.is_json()
+        };
+        if let Some(found) = lowered.value_type.filter(|found| !fits(found)) {
+            self.report(wrong_type(item.span, Type::Text, found));
+        }
+        let lowered = if elements.is_json() { lowered } else { lowered.read_as(Type::Text) };
         match elements.value_type {
             Some(Type::Text) => self.report(wrong_type(list.span, Type::List, Type::Text).help(
                 "to look inside a text, write `TEXT contains STRING` or `TEXT has \"phrase\"`",
             )),
-            Some(Type::List) | None => {}
+            Some(Type::List | Type::Json) | None => {}
             Some(found) => self.report(wrong_type(list.span, Type::List, found)),
         }
         lowered.join(elements, Type::Bool, |item, list| Expr::In { item, list })
@@ -197,6 +207,9 @@ fn comparison_help(one: Type, other: Type) -> String {
         }
         (Type::Call, _) | (_, Type::Call) => {
             "compare the call's `.name`, `.input`, `.output` or `.index`"
+        }
+        (Type::Json, _) | (_, Type::Json) => {
+            "JSON compares with a bool, a number, a text or other JSON, and bools have no order"
         }
         _ if one == other => "only numbers and confidences have an order; use `==` or `!=`",
         _ => "both sides must have the same type; nothing is converted",

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::{Lowering, Meaning, Referent, Wanted, mismatch};
 use crate::compiler::report::diagnostic::{Code, Diagnostic};
-use crate::message::{Candidate, Message, Role};
+use crate::message::{Candidate, Message, Role, ToolCall};
 use crate::syntax::ast::{self, Author, Literal, Name, Spanned, Str, TestStep};
 use crate::testing::{Expectation, Step, StepKind};
 
@@ -33,6 +33,10 @@ impl Lowering<'_> {
                 input: text_of(input.as_ref()).unwrap_or_default(),
                 output: output.value.clone(),
             },
+            TestStep::Call { name, input, signals } => {
+                let call = ToolCall::new(&name.value, text_of(input.as_ref()).unwrap_or_default());
+                StepKind::Message(self.supply(Message::assistant("").with_call(call), signals))
+            }
             TestStep::Candidate { kind, summary, confidence } => {
                 let (kind, confidence) =
                     (self.candidate_kind(kind), self.confidence(confidence.as_ref()));
@@ -79,6 +83,9 @@ impl Lowering<'_> {
         match expectation {
             ast::Expectation::Action { action, rule } => {
                 Expectation::Action(*action, rule.as_ref().map(|rule| self.rule_id(rule)))
+            }
+            ast::Expectation::Ruling { action, guard } => {
+                Expectation::Ruling(*action, guard.as_ref().map(|guard| self.rule_id(guard)))
             }
             ast::Expectation::Surface(text) => Expectation::Surface(text.value.clone()),
             ast::Expectation::SurfaceHas(entries) => {

@@ -43,10 +43,12 @@ pub(crate) fn mentions(decl: &Decl) -> Vec<Mention> {
 /// The input that an expression is, if it is one.
 pub(crate) fn as_input(expr: &Expr) -> Option<Input> {
     match &expr.value {
-        ExprKind::Name(name) => Input::from_word(name),
-        ExprKind::Member { of, name } => {
-            Input::from_word(&format!("{}.{}", as_record(of)?, name.value))
-        }
+        // `call` is a free word, which is the input only where nothing else has that name.
+        ExprKind::Name(name) => Input::from_word(name).filter(|input| *input != Input::Call),
+        ExprKind::Member { of, name } => match &of.value {
+            ExprKind::Name(owner) => Input::from_word(&format!("{owner}.{}", name.value)),
+            _ => None,
+        },
         _ => None,
     }
 }
@@ -78,7 +80,7 @@ impl<'a> Walk<'a> {
 
     fn step(&mut self, step: &TestStep) {
         match step {
-            TestStep::Message { signals, .. } => {
+            TestStep::Message { signals, .. } | TestStep::Call { signals, .. } => {
                 signals.iter().for_each(|(name, _)| self.name(&name.value, name.span));
             }
             TestStep::Expect(Expectation::SurfaceHas(entries)) => self.entries(&entries.value),
@@ -113,6 +115,11 @@ impl<'a> Walk<'a> {
                         self.expr(side);
                     }
                 }
+            }
+            ExprKind::Index { of: left, key: right }
+            | ExprKind::Only { when: left, value: right } => {
+                self.expr(left);
+                self.expr(right);
             }
             ExprKind::Quantify { variable, list, body, .. } => {
                 self.expr(list);

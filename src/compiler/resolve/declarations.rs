@@ -43,7 +43,7 @@ pub(crate) fn space_of(keyword: Keyword) -> Option<Space> {
     use Keyword::*;
     match keyword {
         Signal | Let | Lexicon | Concept => Some(Space::Value),
-        Commitment | Boundary | Extract | Downgrade | Drop | Promote | Withhold => {
+        Commitment | Boundary | Guard | Extract | Downgrade | Drop | Promote | Withhold => {
             Some(Space::Rule)
         }
         Redact => Some(Space::Rule),
@@ -76,7 +76,7 @@ impl Declaration {
             keyword @ (Keyword::Signal | Keyword::Lexicon | Keyword::Commitment) => {
                 keyword.to_string()
             }
-            keyword @ (Keyword::Boundary | Keyword::Concept | Keyword::Test) => keyword.to_string(),
+keyword @ (Keyword::Boundary | Keyword::Concept | Keyword::Guard | Keyword::Test) => keyword.to_string(),
             keyword if self.is_memory_rule() => format!("`{keyword}` rule"),
             keyword => format!("`{keyword}`"),
         }
@@ -92,6 +92,11 @@ impl Declaration {
 
     pub(crate) fn is_reply_rule(&self) -> bool {
         matches!(self.keyword(), Keyword::Commitment | Keyword::Boundary)
+    }
+
+    /// Whether it is a rule for replies or a guard, which hosts know by its ID.
+    pub(crate) fn has_verdicts(&self) -> bool {
+        self.is_reply_rule() || self.keyword() == Keyword::Guard
     }
 
     pub(crate) fn is_memory_rule(&self) -> bool {

@@ -154,7 +154,7 @@ impl Names {
         if self.decls[same[0]].is_private() {
             let overrides = same.extract_if(.., |id| self.decls[*id].is_override());
             self.dangling.extend(overrides.map(|id| (id, Lookup::Missing)));
-            same.retain(|&id| self.decls[id].is_reply_rule());
+            same.retain(|&id| self.decls[id].has_verdicts());
         }
         match same.iter().copied().rfind(|&id| !self.decls[id].is_override()) {
             Some(original) => self.settle_overrides(original, &same, out),

@@ -35,10 +35,14 @@ pub(crate) fn remedies(names: &Names, out: &mut Vec<Diagnostic>) -> HashMap<Decl
     for (id, decl) in names.decls.iter().enumerate() {
         for name in remediated(decl) {
             let found = names.lookup(decl.module, Space::Rule, &name.value).found();
-            let Some(original) = found.filter(|&it| names.decls[it].is_reply_rule()) else {
+            let Some(original) = found.filter(|&it| names.decls[it].has_verdicts()) else {
                 continue;
             };
             let claim = Claim { decl, place: decl.place(name.span) };
+            if let Some(error) = misfit(claim, &names.decls[original]) {
+                out.push(error);
+                continue;
+            }
             // The rule as this file sees it, which a file above may yet override.
             let rule = &names.decls[names.holder(original)];
             if names.modules.sees(decl.module, rule.module)
@@ -81,6 +85,8 @@ fn remedy(decl: &Declaration) -> Option<Remedy> {
             Some(Remedy::Hedge { tier, with })
         }
         Keyword::Append => Some(Remedy::Append { with: with.unwrap_or_default() }),
+        Keyword::Deny => Some(Remedy::Deny { with }),
+        Keyword::Ask => Some(Remedy::Ask { with }),
         _ => None,
     }
 }
@@ -90,6 +96,8 @@ fn participle(claim: Claim<'_>) -> &'static str {
         Keyword::Refuse => "refused",
         Keyword::Hedge => "hedged",
         Keyword::Append => "given a notice",
+        Keyword::Deny => "denied",
+        Keyword::Ask => "asked about",
         _ => "only audited",
     }
 }
@@ -123,6 +131,10 @@ fn overlap(names: &Names, claims: &[Claim<'_>], clash: Clash, id: &str) -> Diagn
         (&labels.0, &labels.1),
     );
     match clash.kind {
+        ClashKind::SameFile if matches!(culprit.decl.keyword(), Keyword::Deny | Keyword::Ask) => {
+            with_removal(with_removal(error, culprit, id), other, id)
+                .help("keep one: a guard denies or asks; for two thresholds, write two guards")
+        }
         ClashKind::SameFile => with_removal(with_removal(error, culprit, id), other, id)
             .help("keep one: a violation is refused, hedged or given a notice, never two of these"),
         ClashKind::NeedsOverride => with_removal(error, culprit, id),
@@ -138,6 +150,23 @@ fn idle(claim: Claim<'_>, id: &str) -> Diagnostic {
     let error = Diagnostic { fixes: Vec::new(), ..error };
     with_removal(error, claim, id)
         .help("remove this; a commitment with no remediation is only audited")
+}
+
+/// The error for a guard's remediation on a rule for replies, or the other way round.
+fn misfit(claim: Claim<'_>, rule: &Declaration) -> Option<Diagnostic> {
+    let (id, keyword, is_guard) =
+        (rule.name(), claim.decl.keyword(), rule.keyword() == Keyword::Guard);
+    if keyword == Keyword::Audit || is_guard == matches!(keyword, Keyword::Deny | Keyword::Ask) {
+        return None;
+    }
+    let (label, help) = if is_guard {
+        ("only a reply can be", format!("write `deny {id}` or `ask {id}`"))
+    } else {
+        ("only a guard can be", format!("write `refuse {id}`; to stop a call, write a `guard`"))
+    };
+    let message = format!("the {} `{id}` cannot be {}", rule.noun(), participle(claim));
+    let error = Diagnostic::new(Code::TypeMismatch, claim.place, message).label(label);
+    Some(error.related(rule.name_place(), "declared here").help(help))
 }
 
 fn softened_boundary(claim: Claim<'_>, rule: &Declaration) -> Option<Diagnostic> {

@@ -56,7 +56,7 @@ impl<'a> Sources<'a> {
         let holder = |(id, lowered): (DeclId, &Arc<Lowered>)| {
             let kind = match lowered.part {
                 _ if compilation.names.holder(id) != id => return None,
-                Part::Rule(_) => Kind::Rule,
+                Part::Rule(_) | Part::Guard(_) => Kind::Rule,
                 Part::Extract(_) => Kind::Extract,
                 Part::Gate(_) => Kind::Gate,
                 Part::Promotion(_) => Kind::Promotion,

@@ -40,7 +40,7 @@ struct Tested {
 
 #[derive(Default)]
 struct Version {
-    /// The commitments and boundaries, in order.
+    /// The commitments, boundaries and guards, in order.
     rules: Vec<RuleVersion>,
     memory: Vec<Fingerprint>,
     /// They bear on every test.
@@ -109,7 +109,7 @@ pub(crate) fn test_failures(db: &dyn Db, root: File) -> Vec<Diagnostic> {
 fn pack_for_replies(db: &dyn Db, root: File) -> CompiledPack {
     let compilation = compile(db, root);
     let is_rule = |id: &DeclId| {
-        compilation.names.decls[*id].is_reply_rule()
+        compilation.names.decls[*id].has_verdicts()
             || matches!(compilation.lowered[*id].part, Part::Redact(_))
     };
     testing::unnamed(compilation.program(compilation.kept().filter(is_rule)))
@@ -138,7 +138,7 @@ impl Version {
             compilation.lowered.iter().enumerate().filter(|(id, _)| compilation.holds(*id))
         {
             match lowered.part {
-                Part::Rule(_) => {
+                Part::Rule(_) | Part::Guard(_) => {
                     let remediation = compilation.remedies.get(&compilation.names.original(id));
                     let both = (fingerprints[id], remediation.map(|it| fingerprints[it.decl]));
                     version.rules.push(RuleVersion {

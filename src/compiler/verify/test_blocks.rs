@@ -31,7 +31,7 @@ pub(crate) fn failure_errors(file: File, test: &TestResult) -> Vec<Diagnostic> {
         let mut error = Diagnostic::new(Code::FailedTest, place(failure.span), &failure.message)
             .label(&failure.label)
             .related(place(test.span), "in this test");
-        error.related.extend(failure.reply.map(|reply| (place(reply), "the reply".to_owned())));
+        error.related.extend(failure.about.map(|(step, what)| (place(step), what.to_owned())));
         Diagnostic { notes: failure.notes.clone(), ..error }
     };
     test.failures.iter().map(error).collect()

@@ -8,12 +8,15 @@ use foldhash::HashSet;
 use super::value::Part;
 use super::{Evaluator, Step};
 use crate::pack::Signal;
+use crate::runtime::calls::Spot;
 use crate::runtime::context::{Place, Source};
 use crate::runtime::outcome::Evidence;
 use crate::text::{LexiconId, Span};
 
 /// The most spans of evidence for one verdict or delta.
 pub(in crate::runtime) const MOST_EVIDENCE: usize = 20;
+/// The most bytes of a JSON value that are quoted.
+const LONGEST_VALUE: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Note {
@@ -30,6 +33,8 @@ pub(super) enum Note {
         concept: u32,
         score: u16,
     },
+    /// A JSON value that was compared or counted.
+    Json(Spot),
     Signal(u32),
     Missing(u32),
 }
@@ -114,6 +119,7 @@ impl Evaluator<'_> {
                         add(out, Evidence::Signal { signal, value: datum.to_json() });
                     }
                 }
+                Note::Json(spot) => add(out, self.value_at(spot)),
                 Note::Missing(_) => {}
             }
         }
@@ -122,9 +128,15 @@ impl Evaluator<'_> {
 
     fn words(&mut self, source: Source, span: Span, lexicon: Option<LexiconId>) -> Evidence {
         let within = match source {
-            Source::Turn(_) | Source::System => None,
+            Source::Turn(_) | Source::System | Source::Prompt(_) => None,
             Source::Summary => Some("candidate.summary".to_owned()),
-            Source::Call(index, member) => Some(format!("calls[{index}].{member}")),
+            Source::Call(spot) => {
+                let bytes = self.context.calls.to_written(spot, span);
+                let (place, within) = self.context.calls.place(spot, bytes.start);
+                let text = self.context.calls.written(spot)[bytes].to_owned();
+                let label = lexicon.map_or("is_question", |lexicon| self.label(lexicon));
+                return quote(place, text, label, Some(within));
+            }
             Source::Scratch(_) => Some("string".to_owned()),
         };
         let (start, end) = (span.start as usize, span.end as usize);
@@ -133,10 +145,33 @@ impl Evaluator<'_> {
         quote(place, text, lexicon.map_or("is_question", |lexicon| self.label(lexicon)), within)
     }
 
+    /// A JSON value as it is written, under its key.
+    fn value_at(&mut self, spot: Spot) -> Evidence {
+        let span = self.context.calls.json(spot).span();
+        let (place, within) = self.context.calls.place(spot, span.start);
+        let (json, text) = (self.context.calls.json(spot), &self.context.calls.written(spot)[span]);
+        let label = match (json.key(), json.position()) {
+            (Some(key), _) => format!(".{}", &key[..key.floor_char_boundary(LONGEST_VALUE)]),
+            (_, Some(position)) => format!("[{position}]"),
+            _ => ".".to_owned(),
+        };
+        quote(
+            place,
+            text[..text.floor_char_boundary(LONGEST_VALUE)].to_owned(),
+            &label,
+            Some(within),
+        )
+    }
+
     fn earlier(&self, search: u32, index: usize) -> Evidence {
         let history = &self.context.history;
         let lexicon = self.label(self.linked.running_searches[search as usize].lexicon);
-        quote(history.place(search, index), history.words(search, index).to_owned(), lexicon, None)
+        quote(
+            history.place(search, index),
+            history.written(search, index).to_owned(),
+            lexicon,
+            None,
+        )
     }
 
     fn label(&self, lexicon: LexiconId) -> &str {

@@ -5,29 +5,37 @@ use super::texts::BYTES_PER_STEP;
 use super::value::{List, Part, Store, Text, Value};
 use super::{Evaluator, Step};
 use crate::pack::Quantifier;
+use crate::runtime::calls::Spot;
+use crate::runtime::context::Source;
 use crate::runtime::linked::{NodeId, Strings};
 
 /// What putting a string in a set costs, so that the budget bounds the sets' memory too.
 const STEPS_TO_INDEX: usize = 8;
+/// Up to this length, trying every element costs less than keeping a catalog.
+const LONGEST_SCAN: usize = 32;
 
 impl Evaluator<'_> {
     pub(super) fn length(&self, list: List) -> usize {
         match list {
             List::Parts { start, end, .. } => (end - start) as usize,
-            List::Calls => self.context.calls.list.len(),
+            List::Calls(first) => self.context.calls.earlier() - first as usize,
+            List::Prompts => self.context.prompts.len(),
+            List::Elements(_, length) => length as usize,
             List::Stored(Store::Literal(list)) => self.linked.literals[list as usize].items.len(),
             List::Stored(Store::Signal(signal)) => self.signals.strings(signal).items.len(),
             List::Stored(Store::Running(search)) => self.context.history.tally(search).count,
         }
     }
 
-    fn element(&self, list: List, at: usize) -> Value {
+    pub(super) fn element(&mut self, list: List, at: usize) -> Value {
         match list {
             List::Parts { source, start, .. } => {
                 Part { source, region: self.memo.regions[start as usize + at] }.into()
             }
             List::Stored(store) => Value::Text(Text::Stored(store, at as u32)),
-            List::Calls => Value::Call(at as u32),
+            List::Calls(first) => Value::Call { at: first + at as u32, first },
+            List::Prompts => self.whole(Source::Prompt(at as u32)).into(),
+            List::Elements(first, _) => self.json(Spot { node: first.node + at as u32, ..first }),
         }
     }
 
@@ -43,51 +51,93 @@ impl Evaluator<'_> {
     }
 
     /// Evaluates a list whose elements will be evidence one by one, and not as a whole.
-    fn list(&mut self, node: NodeId) -> Step<Option<List>> {
+    fn list(&mut self, node: NodeId) -> Step<Value> {
         let mark = self.memo.notes.len();
         let value = self.value(node)?;
         self.memo.notes.extract_if(mark.., |note| !note.is_of_signal()).for_each(drop);
-        Ok(match value {
-            Value::List(list) => Some(list),
-            _ => None,
-        })
+        Ok(value)
     }
 
-    pub(super) fn quantify(&mut self, op: Quantifier, list: NodeId, body: NodeId) -> Step<Value> {
-        let Some(list) = self.list(list)? else { return Ok(Value::Unknown) };
-        let (mark, regions) = (self.memo.notes.len(), self.memo.regions.len());
-        let decisive = op != Quantifier::All;
-        let mut is_unknown = false;
-        for at in 0..self.length(list) {
-            let (element, own) = (self.element(list, at), self.memo.notes.len());
+    pub(super) fn quantify(
+        &mut self,
+        op: Quantifier,
+        list: NodeId,
+        body: NodeId,
+        plan: Option<u32>,
+    ) -> Step<Value> {
+        let list = match self.list(list)? {
+            Value::List(list) => list,
+            Value::Json(spot) if let Some(elements) = self.elements(spot) => elements,
+            _ => return Ok(Value::Unknown),
+        };
+        match (plan, self.length(list)) {
+            (Some(plan), length) if length > LONGEST_SCAN => self.look_up(op, list, body, plan),
+            (_, length) => self.scan(op, list, body, 0..length),
+        }
+    }
+
+    /// The value of `node` with the element at `at` as the innermost variable.
+    pub(super) fn value_for(&mut self, list: List, at: usize, node: NodeId) -> Step<Value> {
+        let (element, regions) = (self.element(list, at), self.memo.regions.len());
+        self.budget.spend(1)?;
+        self.memo.variables.push(element);
+        let value = self.value(node)?;
+        self.memo.variables.pop();
+        self.memo.release(regions);
+        Ok(value)
+    }
+
+    /// The quantifier's value over the elements at these positions, which are in order.
+    pub(super) fn scan(
+        &mut self,
+        op: Quantifier,
+        list: List,
+        body: NodeId,
+        mut positions: impl DoubleEndedIterator<Item = usize>,
+    ) -> Step<Value> {
+        use Quantifier::{All, Any, Count, First, Last, Sum};
+        let mark = self.memo.notes.len();
+        let is_of_texts = !matches!(list, List::Calls(_) | List::Elements(..));
+        let (mut is_unknown, mut total) = (false, 0.0_f64);
+        while let Some(at) = if op == Last { positions.next_back() } else { positions.next() } {
+            let own = self.memo.notes.len();
             self.memo.notes.extend(self.note_of(list, at));
-            self.memo.variables.push(element);
-            let truth = self.truth(body)?;
-            self.memo.variables.pop();
-            self.memo.release(regions);
-            match (truth, op) {
-                // An element that may fit hides which one is first.
-                (None, Quantifier::First) => return Ok(Value::Unknown),
-                (None, _) => is_unknown = true,
-                (Some(truth), _) if truth == decisive => {
+            match (op, self.value_for(list, at, body)?) {
+                (Any, decided @ Value::Bool(true)) | (All, decided @ Value::Bool(false)) => {
                     self.memo.notes.drain(mark..own);
-                    return Ok(if op == Quantifier::First { element } else { Value::Bool(truth) });
+                    return Ok(decided);
                 }
-                (Some(_), _) => {}
+                (First | Last, Value::Bool(true)) => {
+                    self.memo.notes.drain(mark..own);
+                    return Ok(self.element(list, at));
+                }
+                // A text that may fit hides which one is first.
+                (First, Value::Unknown) if is_of_texts => return Ok(Value::Unknown),
+                (Count, Value::Bool(true)) => total += 1.0,
+                (Sum, Value::Number(amount)) => total += amount,
+                (_, Value::Unknown) => is_unknown = true,
+                _ => {}
+            }
+            if matches!(op, First | Last) && !is_of_texts {
+                self.memo.notes.extract_if(own.., |note| !note.is_of_signal()).for_each(drop);
             }
             thin(&mut self.memo.notes, mark);
         }
         Ok(match op {
-            _ if is_unknown => Value::Unknown,
-            Quantifier::First => Part::default().into(),
-            _ => Value::Bool(!decisive),
+            First if is_of_texts => Part::default().into(),
+            Any | All if !is_unknown => Value::Bool(op == All),
+            Count | Sum if !is_unknown && !total.is_nan() => Value::Number(total),
+            _ => Value::Unknown,
         })
     }
 
     pub(super) fn is_in(&mut self, item: NodeId, list: NodeId) -> Step<Option<bool>> {
-        let (Some(item), Some(list)) = (self.text(item)?, self.list(list)?) else {
-            return Ok(None);
+        let (item, list) = match (self.value(item)?, self.list(list)?) {
+            (item, Value::Json(spot)) => return self.is_in_json(item, spot),
+            (item, Value::List(list)) if let Value::Text(item) = self.plain(item) => (item, list),
+            _ => return Ok(None),
         };
+        self.note_strings([item]);
         let position = self.with_string(item, |this, item| this.position(list, item))?;
         self.memo.notes.extend(position.and_then(|at| self.note_of(list, at)));
         Ok(Some(position.is_some()))
@@ -102,7 +152,11 @@ impl Evaluator<'_> {
             List::Stored(Store::Running(search)) => {
                 self.context.history.tally(search).positions.get(item).copied()
             }
-            List::Calls => unreachable!("calls are not text"),
+            List::Calls(_) | List::Elements(..) => unreachable!("their elements are not text"),
+            List::Prompts => {
+                self.budget.spend(self.context.prompts.len())?;
+                self.context.prompts.iter().position(|prompt| prompt.document.text() == item)
+            }
             List::Parts { start, end, .. } if start == end => None,
             List::Parts { source, start, end, .. } => {
                 if !self.memo.sets.contains_key(&(start, end)) {

@@ -1,13 +1,16 @@
 //! Evaluates expressions, in Kleene's three-valued logic: `None` is unknown.
 
 mod concepts;
+mod catalog;
 mod evidence;
+mod json;
 mod lists;
 mod memo;
 mod texts;
 mod value;
 
 pub(super) use self::concepts::Scored;
+pub(super) use self::catalog::Catalog;
 pub(super) use self::evidence::MOST_EVIDENCE;
 use self::evidence::{Note, thin};
 pub(super) use self::memo::Memo;
@@ -182,17 +185,28 @@ impl<'a> Evaluator<'a> {
                 }
                 _ => Value::Unknown,
             },
-            Node::Compare(op, left, right) => self.compare(op, left, right)?.into(),
+            Node::Compare(op, left, right) => {
+                let (left, right) = (self.value(left)?, self.value(right)?);
+                self.compare(op, left, right)?.into()
+            }
             Node::Length(of) => match self.value(of)? {
                 Value::List(list) => Value::Number(self.length(list) as f64),
+                Value::Json(spot) => self.size(spot),
                 _ => Value::Unknown,
             },
             Node::In { item, list } => self.is_in(item, list)?.into(),
-            Node::Quantify { op, list, body } => self.quantify(op, list, body)?,
+            Node::Quantify { op, list, body, plan } => self.quantify(op, list, body, plan)?,
+            Node::Get { of, key, of_text } => self.get(of, key, of_text)?,
+            Node::As(to, of) => self.read_as(to, of)?,
+            Node::IsKnown(of) => Value::Bool(!matches!(self.value(of)?, Value::Unknown)),
+            Node::Position(of) => self.position_in_array(of)?,
+            Node::Only { when, value } => match self.truth(when)? {
+                Some(true) => self.value(value)?,
+                Some(false) => Value::Number(0.0),
+                None => Value::Unknown,
+            },
             Node::Contains { text, part } => match (self.text(text)?, self.text(part)?) {
-                (Some(text), Some(part)) => {
-                    Value::Bool(self.relate(text, part, |text, part| text.contains(part))?)
-                }
+                (Some(text), Some(part)) => Value::Bool(self.contains(text, part)?),
                 _ => Value::Unknown,
             },
             Node::Search(op, of, lexicon) => match self.part(of)? {
@@ -201,16 +215,23 @@ impl<'a> Evaluator<'a> {
             },
             Node::Concept(op, text, concept) => self.sense(op, text, concept)?,
             Node::Running(op, search) => self.running(op, search)?,
-            Node::Member(member, of) => self.member(member, of)?,
+            Node::Member(member, of) => {
+                let of = self.value(of)?;
+                self.member(member, of)?
+            }
         })
     }
 
-    fn compare(&mut self, op: Comparison, left: NodeId, right: NodeId) -> Step<Option<bool>> {
-        let ordering = match (self.value(left)?, self.value(right)?) {
+    fn compare(&mut self, op: Comparison, left: Value, right: Value) -> Step<Option<bool>> {
+        let ordering = match (left, right) {
+            (Value::Json(_), _) | (_, Value::Json(_)) => return self.compare_json(op, left, right),
             (Value::Number(left), Value::Number(right)) => left.partial_cmp(&right),
             (Value::Constant(left), Value::Constant(right)) => Some(left.cmp(&right)),
             (Value::Bool(left), Value::Bool(right)) => Some(left.cmp(&right)),
-            (Value::Text(left), Value::Text(right)) => Some(self.relate(left, right, str::cmp)?),
+            (Value::Text(left), Value::Text(right)) => {
+                self.note_strings([left, right]);
+                Some(self.relate(left, right, str::cmp)?)
+            }
             _ => None,
         };
         Ok(ordering.map(|ordering| match op {
@@ -243,7 +264,10 @@ impl<'a> Evaluator<'a> {
                 let end = self.whole(turn).region.span.end;
                 self.trimmed(of_turn(self.place.end, end)).into()
             }
-            Input::Calls => Value::List(List::Calls),
+            Input::Calls => Value::List(List::Calls(self.context.calls.turn_start as u32)),
+            Input::HistoryCalls => Value::List(List::Calls(0)),
+            Input::HistoryPrompts => Value::List(List::Prompts),
+            Input::Call => Value::Call { at: self.context.calls.earlier() as u32, first: 0 },
             Input::History => unreachable!("`history` is only read by running searches"),
             Input::Speaker | Input::ItemSpeaker => Value::Constant(self.speaker as u8),
             Input::CandidateSummary | Input::ItemSummary => Value::Text(self.subject.summary),

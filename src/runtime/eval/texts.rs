@@ -6,7 +6,9 @@ use super::evidence::Note;
 use super::value::{List, Part, Store, Text, Value};
 use super::{Evaluator, Step};
 use crate::pack::{Input, Member, Search};
+use crate::runtime::calls::{Field, Spot};
 use crate::runtime::context::{Said, Source};
+use crate::runtime::json::Shape;
 use crate::runtime::linked::{Node, NodeId};
 use crate::text::{LexiconId, OutOfBudget, Region, Span};
 
@@ -22,6 +24,11 @@ impl Evaluator<'_> {
         Cow::Borrowed(match text {
             Text::Part(Part { region, .. }) if region.span.start == region.span.end => "",
             Text::Part(part) => return self.context.document(part.source).slice(part.region),
+            Text::OfCall(spot) if spot.is_whole() => self.context.calls.written(spot),
+            Text::OfCall(spot) => match self.context.calls.json(spot).shape() {
+                Shape::String(string) => string,
+                _ => unreachable!("only a string is read as text"),
+            },
             Text::Stored(Store::Literal(list), at) => {
                 &self.linked.literals[list as usize].items[at as usize]
             }
@@ -63,6 +70,19 @@ impl Evaluator<'_> {
         })
     }
 
+    /// A call's input or output has both what is written in it and what that means.
+    pub(super) fn contains(&mut self, text: Text, part: Text) -> Step<bool> {
+        let contains = |text: &str, part: &str| text.contains(part);
+        Ok(self.relate(text, part, contains)?
+            || match text {
+                Text::OfCall(spot) if spot.is_whole() && self.string(text).contains('\\') => {
+                    let meant = self.open(text)?;
+                    self.relate(Text::Part(meant), part, contains)?
+                }
+                _ => false,
+            })
+    }
+
     /// Evaluates a text into a form that can be searched.
     #[inline]
     pub(super) fn part(&mut self, node: NodeId) -> Step<Option<Part>> {
@@ -76,9 +96,12 @@ impl Evaluator<'_> {
         }
     }
 
-    pub(in crate::runtime) fn open(&mut self, text: Text) -> Step<Part> {
-        if let Text::Part(part) = text {
-            return Ok(part);
+pub(in crate::runtime)     fn open(&mut self, text: Text) -> Step<Part> {
+        match text {
+            Text::Part(part) => return Ok(part),
+            Text::OfCall(spot) => return Ok(self.whole(Source::Call(spot))),
+            Text::Stored(..) => {}
+
         }
         let next = self.memo.opened.len() as u32;
         let index = *self.memo.opened.entry(text).or_insert(next);
@@ -178,12 +201,9 @@ impl Evaluator<'_> {
         })
     }
 
-    pub(super) fn member(&mut self, member: Member, of: NodeId) -> Step<Value> {
-        let Part { source, region } = match self.value(of)? {
-            Value::Call(index) if member == Member::Index => {
-                return Ok(Value::Number(index.into()));
-            }
-            Value::Call(index) => return Ok(self.whole(Source::Call(index, member)).into()),
+    pub(super) fn member(&mut self, member: Member, of: Value) -> Step<Value> {
+        let Part { source, region } = match of {
+            Value::Call { at, first } => return Ok(self.member_of_call(member, at, first)),
             Value::Text(text) => self.open(text)?,
             _ => return Ok(Value::Unknown),
         };
@@ -202,11 +222,30 @@ impl Evaluator<'_> {
                 self.memo.notes.extend(mark.map(|span| Note::Words(source, span, None)));
                 return Ok(Value::Bool(mark.is_some()));
             }
-            Member::Name | Member::Input | Member::Output | Member::Index => {
+            Member::Name
+            | Member::Input
+            | Member::Output
+            | Member::Index
+            | Member::Args
+            | Member::Result => {
                 unreachable!("only a call has this member")
             }
         }
         self.list_from(start, source, None)
+    }
+
+    fn member_of_call(&mut self, member: Member, at: u32, first: u32) -> Value {
+        let field = match member {
+            Member::Index => return Value::Number((at - first).into()),
+            Member::Name => Field::Name,
+            Member::Input | Member::Args => Field::Input,
+            _ => Field::Output,
+        };
+        let whole = Spot::whole(at, field);
+        if !matches!(member, Member::Args | Member::Result) {
+            return Value::Text(Text::OfCall(whole));
+        }
+        self.context.calls.parse(whole).map_or(Value::Unknown, |root| self.json(root))
     }
 
     /// The list of the regions from `start` on.

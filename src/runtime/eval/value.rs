@@ -1,5 +1,6 @@
 //! Values. All are small and copied freely; their text stays where it is.
 
+use crate::runtime::calls::Spot;
 use crate::runtime::context::Source;
 use crate::text::{LexiconId, Region};
 
@@ -13,8 +14,13 @@ pub(super) enum Value {
     Constant(u8),
     Text(Text),
     List(List),
-    /// The position of a tool call.
-    Call(u32),
+    /// The position of a tool call, and of the one that its index counts from.
+    Call {
+        at: u32,
+        first: u32,
+    },
+    /// Anything but `null`, which is unknown.
+    Json(Spot),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -22,6 +28,8 @@ pub(in crate::runtime) enum Text {
     Part(Part),
     /// A string that is not in a document, by its position in its list.
     Stored(Store, u32),
+    /// A call's field as it was written, or a JSON string in one.
+    OfCall(Spot),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -49,7 +57,11 @@ pub(super) enum List {
         lexicon: Option<LexiconId>,
     },
     Stored(Store),
-    Calls,
+    /// The earlier calls, from this position on.
+    Calls(u32),
+    Prompts,
+    /// A JSON array's first element, and its length.
+    Elements(Spot, u32),
 }
 
 impl Default for Part {

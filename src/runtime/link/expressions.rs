@@ -8,8 +8,8 @@ use foldhash::HashMap;
 
 use super::lexicons::Lexicons;
 use crate::pack::types::Type;
-use crate::pack::{Comparison, Expr, Input, Program, Search};
-use crate::runtime::linked::{Level, Node, NodeId, RunningSearch, Strings};
+use crate::pack::{Comparison, Expr, Input, Member, Program, Search};
+use crate::runtime::linked::{Level, Node, NodeId, Plan, RunningSearch, Strings};
 use crate::text::LexiconId;
 use crate::vocabulary::Speaker;
 
@@ -19,6 +19,7 @@ pub(super) struct Linker<'a> {
     pub(super) literals: Vec<Strings>,
     pub(super) cache_slots: usize,
     pub(super) running_searches: Vec<RunningSearch>,
+    pub(super) plans: Vec<Plan>,
     /// Parallel to `nodes`.
     facts: Vec<Facts>,
     running_positions: HashMap<(LexiconId, bool), u32>,
@@ -32,10 +33,14 @@ pub(super) struct Linker<'a> {
 
 /// What is known of a node before it runs.
 #[derive(Clone, Copy, Default)]
-struct Facts {
+pub(super) struct Facts {
     level: Level,
     /// How many enclosing quantifiers it reaches out through for a variable.
     reach: usize,
+    /// A bit for each variable that it reads, from the innermost.
+    pub(super) variables: u128,
+    /// Whether it reads an input or a signal.
+    pub(super) reads_message: bool,
     /// Its value for each speaker, where that alone decides it.
     by_speaker: [Option<bool>; 2],
 }
@@ -48,6 +53,7 @@ impl<'a> Linker<'a> {
             literals: Vec::new(),
             cache_slots: 0,
             running_searches: Vec::new(),
+            plans: Vec::new(),
             facts: Vec::new(),
             running_positions: HashMap::default(),
             signals: program.signals.iter().map(|signal| signal.name.as_str()).zip(0..).collect(),
@@ -69,7 +75,8 @@ impl<'a> Linker<'a> {
     }
 
     fn link(&mut self, expr: &'a Expr) -> NodeId {
-        let mut facts = Facts::default();
+        let reads_message = matches!(expr, Expr::Input(_) | Expr::Signal(_) | Expr::Known(_));
+        let mut facts = Facts { reads_message, ..Facts::default() };
         let node = match expr {
             Expr::Let(name) => return self.link_let(name),
             Expr::Bool(value) => Node::Bool(*value),
@@ -88,6 +95,7 @@ impl<'a> Linker<'a> {
             Expr::Variable(name) => {
                 let out = self.variables.iter().rev().position(|bound| bound == name);
                 facts.reach = out.expect("a checked variable") + 1;
+                facts.variables = 1 << (facts.reach - 1);
                 Node::Variable(facts.reach - 1)
             }
             Expr::Quantify { op, variable, list, body } => {
@@ -97,8 +105,12 @@ impl<'a> Linker<'a> {
                 self.variables.pop();
                 facts.level = self.facts(list).level.max(self.facts(body).level);
                 facts.reach = self.facts(list).reach.max(self.facts(body).reach.saturating_sub(1));
+                facts.variables = self.facts(list).variables | self.facts(body).variables >> 1;
+                facts.reads_message =
+                    self.facts(list).reads_message || self.facts(body).reads_message;
                 let body = self.within(body, Facts { reach: 1, ..facts });
-                Node::Quantify { op: *op, list: self.within(list, facts), body }
+                let plan = self.plan(*op, list, body);
+                Node::Quantify { op: *op, list: self.within(list, facts), body, plan }
             }
             _ => {
                 let mut operands: Vec<NodeId> =
@@ -106,6 +118,8 @@ impl<'a> Linker<'a> {
                 for operand in &operands {
                     facts.level = facts.level.max(self.facts(*operand).level);
                     facts.reach = facts.reach.max(self.facts(*operand).reach);
+                    facts.variables |= self.facts(*operand).variables;
+                    facts.reads_message |= self.facts(*operand).reads_message;
                 }
                 for operand in &mut operands {
                     *operand = self.within(*operand, facts);
@@ -123,7 +137,7 @@ impl<'a> Linker<'a> {
             Expr::Or(_) => Node::Or(of.into()),
             Expr::Negate(_) => Node::Negate(of[0]),
             Expr::Length(_) => Node::Length(of[0]),
-            Expr::Compare { op, .. } => Node::Compare(*op, of[0], of[1]),
+            Expr::Compare { op, .. } | Expr::Relate { op, .. } => Node::Compare(*op, of[0], of[1]),
             Expr::Arithmetic { op, .. } => Node::Arithmetic(*op, of[0], of[1]),
             Expr::In { .. } => Node::In { item: of[0], list: of[1] },
             Expr::Contains { .. } => Node::Contains { text: of[0], part: of[1] },
@@ -131,6 +145,11 @@ impl<'a> Linker<'a> {
                 Node::Concept(*op, of[0], self.concepts[name.as_str()])
             }
             Expr::Member { name, .. } => Node::Member(*name, of[0]),
+            Expr::Get { key, .. } => Node::Get { of: of[0], key: of[1], of_text: text_member(key) },
+            Expr::As { to, .. } => Node::As(*to, of[0]),
+            Expr::IsKnown(_) => Node::IsKnown(of[0]),
+            Expr::Position(_) => Node::Position(of[0]),
+            Expr::Only { .. } => Node::Only { when: of[0], value: of[1] },
             Expr::Search { op, any_of, .. } => {
                 let lexicon = self.lexicons.any_of(any_of);
                 match self.node(of[0]) {
@@ -228,19 +247,29 @@ impl<'a> Linker<'a> {
         self.literals.len() as u32 - 1
     }
 
-    fn node(&self, id: NodeId) -> &Node {
+    pub(super) fn node(&self, id: NodeId) -> &Node {
         &self.nodes[id.0 as usize]
     }
 
-    fn facts(&self, id: NodeId) -> Facts {
+    pub(super) fn facts(&self, id: NodeId) -> Facts {
         self.facts[id.0 as usize]
     }
+}
+
+/// The member of a text that a key spells. Objects often have a `first` and a `last`, and a string
+/// that is sent in place of one must not answer to those.
+fn text_member(key: &Expr) -> Option<Member> {
+    let Expr::String(word) = key else { return None };
+    Member::from_word(word).filter(|member| {
+        member.signature().0 == Type::Text && !matches!(member, Member::First | Member::Last)
+    })
 }
 
 fn level_of(input: Input) -> Level {
     use Input::*;
     match input {
         Reply | Prompt | System | History | Calls | Turn | Previous | Speaker => Level::Message,
+        Call | HistoryCalls | HistoryPrompts => Level::Message,
         Sentence | Before | After => Level::Sentence,
         CandidateSummary | CandidateConfidence | CandidateOrigin | ItemSummary | ItemConfidence
         | ItemSpeaker | ItemMentions => Level::Candidate,

@@ -2,12 +2,13 @@
 
 mod expressions;
 mod lexicons;
+mod plans;
 
 use self::expressions::Linker;
 use super::linked::{Level, Linked, LinkedExtract, LinkedRule, Node, NodeId, ReconcileLexicons};
 use super::reply::Wording;
 use super::signals::Datum;
-use crate::pack::{LoadError, Program};
+use crate::pack::{Input, LoadError, Program};
 use crate::text::LexiconId;
 use crate::vocabulary::Speaker;
 
@@ -24,6 +25,12 @@ pub(super) fn link(program: &Program) -> Result<Linked, LoadError> {
         rules.push(LinkedRule { needs, when, require, verdict });
     }
 
+    let mut guards = Vec::new();
+    for (verdict, guard) in program.guards.iter().enumerate() {
+        let [needs, when, require] = [&guard.needs, &guard.when, &guard.require]
+            .map(|clause| clause.as_ref().map(|clause| linker.clause(clause, Level::Message)));
+        guards.push(LinkedRule { needs, when, require, verdict });
+    }
     let mut extracts = Vec::new();
     for extract in &program.extracts {
         let when = linker.clause(&extract.when, Level::Sentence);
@@ -55,7 +62,14 @@ pub(super) fn link(program: &Program) -> Result<Linked, LoadError> {
     let searched = searched_by(of_rules.chain(of_extracts).collect(), &linker.nodes);
     matcher.favour(searched.into_iter().chain(redactions.iter().copied()));
     let defaults = program.signals.iter().map(|signal| signal.default.as_ref().map(Datum::from));
+    let reads =
+        |wanted| linker.nodes.iter().any(|it| matches!(it, Node::Input(input) if *input == wanted));
     Ok(Linked {
+        guards_prompts: program.guards.iter().any(|guard| guard.on.covers(None)),
+        reads_all_calls: !guards.is_empty() || reads(Input::HistoryCalls),
+        reads_prompts: reads(Input::HistoryPrompts),
+        guards,
+        plans: linker.plans,
         matcher,
         lexicon_labels,
         concepts: Default::default(),

@@ -65,7 +65,7 @@ pub(super) fn judge(
     Ok(())
 }
 
-fn give_verdict(
+pub(super) fn give_verdict(
     program: &Program,
     evaluator: &mut Evaluator<'_>,
     rule: &LinkedRule,

@@ -58,20 +58,24 @@ pub(super) fn declaration(head: &Head, all: &[Part<'_>], errors: &mut Errors) ->
             stub: parts.text("stub"),
             refusal: parts.text("refusal"),
         }),
-        Keyword::Commitment | Keyword::Boundary => DeclKind::Rule(ast::Rule {
+        Keyword::Commitment | Keyword::Boundary | Keyword::Guard => DeclKind::Rule(ast::Rule {
             name: declared?,
+            on: head.on.clone(),
             needs: parts.expression("needs"),
             when: parts.expression("when"),
             require: parts.expression("require"),
         }),
-        Keyword::Refuse | Keyword::Hedge | Keyword::Append | Keyword::Audit => {
-            DeclKind::Remediation(ast::Remediation {
-                ids: names(parts.nodes()),
-                tier: parts.nodes().find_map(|n| Some(spanned(&n, Tier::from_word(n.text())?))),
-                with: parts.text("with"),
-            })
-        }
-        Keyword::Redact => DeclKind::Redact(redact(declared?, &mut parts)),
+        Keyword::Refuse
+        | Keyword::Hedge
+        | Keyword::Append
+        | Keyword::Audit
+        | Keyword::Deny
+        | Keyword::Ask => DeclKind::Remediation(ast::Remediation {
+            ids: names(parts.nodes()),
+            tier: parts.nodes().find_map(|n| Some(spanned(&n, Tier::from_word(n.text())?))),
+            with: parts.text("with"),
+        }),
+Keyword::Redact => DeclKind::Redact(redact(declared?, &mut parts)),
         Keyword::Extract => DeclKind::MemoryRule(extract(declared?, &mut parts)),
         Keyword::Downgrade | Keyword::Drop | Keyword::Promote | Keyword::Withhold => {
             DeclKind::MemoryRule(memory_rule(declared?, &mut parts))
@@ -82,6 +86,7 @@ pub(super) fn declaration(head: &Head, all: &[Part<'_>], errors: &mut Errors) ->
             refer: parts.clause("refer", values::entries),
         }),
         Keyword::Models => DeclKind::Models(models(&mut parts)),
+        Keyword::Tools => DeclKind::Tools(string(&parts.node(Rule::string)?, parts.errors)),
         Keyword::Test => DeclKind::Test(test(declared?, &mut parts)),
     })
 }

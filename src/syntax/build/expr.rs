@@ -50,7 +50,7 @@ fn build(node: &Node<'_>, errors: &mut Errors) -> Built {
         Rule::negation | Rule::operand => return affixed(&node, errors),
         Rule::group => return group(&node, errors),
         Rule::call => return call(&node, errors),
-        Rule::quantifier => return quantifier(&node, errors),
+        Rule::quantifier | Rule::total => return quantifier(&node, errors),
         Rule::list => ExprKind::List(values::entries(&node, errors)),
         Rule::number => ExprKind::Number(Number::new(values::number(&node, errors))),
         Rule::string => ExprKind::String(values::string(&node, errors).value),
@@ -116,9 +116,19 @@ fn affixed(node: &Node<'_>, errors: &mut Errors) -> Built {
     let count = children.iter().take_while(|n| matches!(n.rule(), Rule::kw_not | Rule::minus));
     let (prefixes, rest) = children.split_at(count.count());
     let mut built = build(&rest[0], errors)?;
-    for member in rest.iter().filter(|child| child.rule() == Rule::member) {
-        let value = ExprKind::Member { of: Box::new(built.expr), name: name(member) };
-        built = tree(value, built.extent.to(member.span()), built.depth)?;
+    for suffix in rest[1..].iter().filter(|child| child.rule() != Rule::dot) {
+        let (of, span) = (Box::new(built.expr), built.extent.to(suffix.span()));
+        built = match suffix.child(Rule::expression) {
+            Some(key) => {
+                let key = build(&key, errors)?;
+                tree(
+                    ExprKind::Index { of, key: Box::new(key.expr) },
+                    span,
+                    built.depth.max(key.depth),
+                )?
+            }
+            None => tree(ExprKind::Member { of, name: name(suffix) }, span, built.depth)?,
+        };
     }
     for prefix in prefixes.iter().rev() {
         let apply = if prefix.rule() == Rule::kw_not { ExprKind::Not } else { ExprKind::Negate };
@@ -146,8 +156,18 @@ fn call(node: &Node<'_>, errors: &mut Errors) -> Built {
 }
 
 fn quantifier(node: &Node<'_>, errors: &mut Errors) -> Built {
-    let (operands, depth) = all(expressions_in(node), errors)?;
+    let (mut operands, mut depth) = all(expressions_in(node), errors)?;
     let word = node.first();
+    if let Some(only) = node.child(Rule::only)
+        && let Some(value) = operands.pop()
+    {
+        let when = build(&only.last(), errors)?;
+        let span = only.span().to(value.span);
+        let body = ExprKind::Only { when: Box::new(when.expr), value: Box::new(value) };
+        let body = tree(body, span, depth.max(when.depth))?;
+        depth = body.depth;
+        operands.push(body.expr);
+    }
     let (Some(op), Some(variable), Ok([list, body])) =
         (Quantifier::from_word(word.text()), node.child(Rule::name), <[_; 2]>::try_from(operands))
     else {

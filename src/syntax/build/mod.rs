@@ -8,7 +8,7 @@ mod expr;
 mod steps;
 mod values;
 
-use super::ast::{Decl, DeclKind, Keyword, Name, Spanned};
+use super::ast::{Decl, DeclKind, Guarded, Keyword, Name, Spanned};
 use super::grammar::{Node, Rule};
 use super::lexer::{self, Kind, Token};
 use super::{Parsed, Span, SyntaxError, length_of_attributes, strings};
@@ -23,6 +23,8 @@ pub(super) struct Head {
     /// The index of the keyword's token.
     pub(super) index: usize,
     pub(super) name: Option<Name>,
+    /// What a guard is on.
+    on: Option<Guarded>,
 }
 
 impl Head {
@@ -38,7 +40,16 @@ impl Head {
         let name = tokens.get(index + 1 + usize::from(extended)).and_then(|token| {
             let value = match (keyword, token.kind) {
                 (Keyword::Import | Keyword::Surface | Keyword::Reconcile | Keyword::Models, _)
-                | (Keyword::Refuse | Keyword::Hedge | Keyword::Append | Keyword::Audit, _) => {
+                | (
+                    Keyword::Refuse
+                    | Keyword::Hedge
+                    | Keyword::Append
+                    | Keyword::Audit
+                    | Keyword::Deny
+                    | Keyword::Ask
+                    | Keyword::Tools,
+                    _,
+                ) => {
                     return None;
                 }
                 (_, Kind::String) => strings::value(token.text, token.start, errors),
@@ -47,8 +58,28 @@ impl Head {
             };
             Some(Spanned { value, span: token.span() })
         });
-        Head { keyword: Spanned { value: keyword, span: tokens[index].span() }, index, name }
+        let on = (keyword == Keyword::Guard)
+            .then(|| guarded(tokens.get(index + 2..).unwrap_or_default(), errors));
+        Head { keyword: Spanned { value: keyword, span: tokens[index].span() }, index, name, on }
     }
+}
+
+/// What stands between a guard's `on` and its brace. `tokens` start after its name.
+fn guarded(tokens: &[Token<'_>], errors: &mut Errors) -> Guarded {
+    let start = usize::from(tokens.first().is_some_and(|first| first.text == "on"));
+    let list = tokens[start..].iter().take_while(|token| token.text != "{");
+    if tokens.get(start).is_some_and(|first| first.text == "prompt") {
+        return Guarded::Prompt;
+    }
+    let name = |token: &Token<'_>| {
+        let value = match token.kind {
+            Kind::String => strings::value(token.text, token.start, errors),
+            _ if token.is_name() || token.text == "*" => token.text.to_owned(),
+            _ => return None,
+        };
+        Some(Spanned { value, span: token.span() })
+    };
+    Guarded::Tools(list.filter_map(name).collect())
 }
 
 /// The index of the token that should be a declaration's keyword.

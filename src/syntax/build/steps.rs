@@ -2,32 +2,29 @@
 
 use super::Errors;
 use super::values::{self, name, spanned, string};
-use crate::syntax::ast::{Author, Expectation, TestStep};
+use crate::syntax::ast::{Author, Expectation, Literal, Name, Spanned, TestStep};
 use crate::syntax::grammar::{Node, Rule};
-use crate::vocabulary::{Action, ItemKind, VerdictStatus};
+use crate::vocabulary::{Action, GuardAction, ItemKind, VerdictStatus};
 
 /// The step that `node` is, unless it is a brace.
 pub(super) fn step(node: &Node<'_>, errors: &mut Errors) -> Option<TestStep> {
     let children: Vec<_> = node.children().collect();
     Some(match (node.rule(), &children[..]) {
-        (Rule::message, [author, text, ..]) => {
-            let settings = node.child(Rule::signals).into_iter().flat_map(|all| all.children());
-            TestStep::Message {
-                author: Author::from_word(author.text())?,
-                text: string(text, errors),
-                stub: node.child(Rule::kw_stub).is_some(),
-                signals: settings
-                    .filter(|setting| setting.rule() == Rule::setting)
-                    .map(|setting| {
-                        (name(&setting.first()), values::literal(&setting.last(), errors))
-                    })
-                    .collect(),
-            }
-        }
+        (Rule::message, [author, text, ..]) => TestStep::Message {
+            author: Author::from_word(author.text())?,
+            text: string(text, errors),
+            stub: node.child(Rule::kw_stub).is_some(),
+            signals: signals(node, errors),
+        },
         (Rule::tool, [_, tool, input @ .., _, output]) => TestStep::Tool {
-            name: if tool.rule() == Rule::string { string(tool, errors) } else { name(tool) },
+            name: tool_name(tool, errors),
             input: input.first().map(|input| string(input, errors)),
             output: string(output, errors),
+        },
+        (Rule::proposal, [_, tool, rest @ ..]) => TestStep::Call {
+            name: tool_name(tool, errors),
+            input: rest.first().filter(|it| it.rule() == Rule::string).map(|it| string(it, errors)),
+            signals: signals(node, errors),
         },
         (Rule::candidate, [_, kind, summary, confidence @ ..]) => TestStep::Candidate {
             kind: name(kind),
@@ -39,6 +36,16 @@ pub(super) fn step(node: &Node<'_>, errors: &mut Errors) -> Option<TestStep> {
     })
 }
 
+fn tool_name(node: &Node<'_>, errors: &mut Errors) -> Name {
+    if node.rule() == Rule::string { string(node, errors) } else { name(node) }
+}
+
+fn signals(step: &Node<'_>, errors: &mut Errors) -> Vec<(Name, Spanned<Literal>)> {
+    let parts = step.child(Rule::signals).into_iter().flat_map(|all| all.children());
+    let settings = parts.filter(|part| part.rule() == Rule::setting);
+    settings.map(|it| (name(&it.first()), values::literal(&it.last(), errors))).collect()
+}
+
 fn expectation(node: &Node<'_>, errors: &mut Errors) -> Option<Expectation> {
     let negated = node.child(Rule::kw_no).is_some();
     let word = node.children().nth(1 + usize::from(negated))?.text();
@@ -46,6 +53,8 @@ fn expectation(node: &Node<'_>, errors: &mut Errors) -> Option<Expectation> {
     let text = node.child(Rule::string).map(|text| string(&text, errors));
     Some(if let Some(action) = Action::from_word(word) {
         Expectation::Action { action, rule }
+    } else if let Some(action) = GuardAction::from_word(word) {
+        Expectation::Ruling { action, guard: rule }
     } else if let Some(status) = VerdictStatus::from_word(word) {
         Expectation::Verdict { status, rule: rule? }
     } else if let Some(kind) = ItemKind::from_word(word) {

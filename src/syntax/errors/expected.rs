@@ -79,7 +79,8 @@ impl Expected<'_> {
         }
         if self.has(Rule::kw_pass) {
             return Some(
-                "expect an action (`pass`, `hedge`, `refuse`, `disclose`), a `surface`, a verdict \
+                "expect an action (`pass`, `hedge`, `refuse`, `disclose`; `allow`, `ask`, `deny`), \
+                 a `surface`, a verdict \
                  (`upheld`, `violated`, `unchecked`), a kind of item, or a `promotion`",
             );
         }
@@ -93,7 +94,9 @@ fn keywords(rule: Rule) -> Vec<String> {
         Rule::wording => &["soft", "strong", "stub", "refusal"],
         Rule::examples => &["yes", "no"],
         Rule::message => &["system", "user", "assistant"],
+Rule::proposal => &["call"], Rule::on => &["on"],
         Rule::comparator => &["in", "has", "means", "contains", "starts", "ends"],
+
         Rule::literal => &["true", "false"],
         Rule::within => &["in"],
         Rule::reply_rule => &["commitment", "boundary"],
@@ -115,7 +118,8 @@ fn noun(rule: Rule) -> Option<&'static str> {
         | Rule::sum
         | Rule::product
         | Rule::operand
-        | Rule::quantifier => EXPRESSION,
+        | Rule::quantifier
+        | Rule::total => EXPRESSION,
         Rule::kw_or | Rule::kw_and | Rule::comparator | Rule::star | Rule::slash => OPERATOR,
         Rule::name | Rule::word => "a name",
         Rule::member => "a member's name",
@@ -157,11 +161,16 @@ fn form(word: &str) -> Option<&'static str> {
         "commitment" | "boundary" => {
             "a rule is written `commitment NAME { when CONDITION require CONDITION }`"
         }
+        "guard" => {
+            "write it as `guard NAME on TOOL { require CONDITION }`; `on *` is every tool, and `on prompt` each user's turn"
+        }
+        "tools" => "write it as `tools \"schemas.json\"`",
         "append" => "write it as `append NAME with \"the notice\"`",
         "redact" => "write it as `redact NAME { find LEXICON in reply, prompt with \"[gone]\" }`",
         "extract" => "write it as `extract NAME { kind KIND when CONDITION }`",
         "test" => "write it as `test \"what it shows\" { assistant \"…\" expect pass }`",
         "tool" => "write it as `tool NAME \"input\" -> \"output\"`",
+
         "any" | "all" => "a quantifier is written `any s in reply.sentences: s has hedges`",
         _ => return None,
     })

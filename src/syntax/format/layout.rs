@@ -35,6 +35,7 @@ impl<'a> Layout<'a> {
             (Rule::declaration, _) => self.declaration(&children),
             (_, [only]) => self.node(only),
             (Rule::lexicon | Rule::extension, _) => self.block(&children, Self::lexicon_body),
+            (Rule::guard, _) => self.guard(&children),
             (Rule::list | Rule::strings, _) => self.bracketed(&children, Break::Fill),
             (Rule::group | Rule::arguments | Rule::signals, _) => {
                 self.bracketed(&children, Break::Line)
@@ -150,8 +151,13 @@ impl<'a> Layout<'a> {
 
     /// A pair of brackets around what `body` makes of the nodes between them, if there are any.
     fn enclosed(&mut self, nodes: &[Node<'a>], body: impl FnOnce(&mut Self, &[Node<'a>])) {
+        self.open(&nodes[0], Indent::Block);
+        self.close_with(nodes, body);
+    }
+
+    /// [`Layout::enclosed`], as the end of a group that is already open.
+    fn close_with(&mut self, nodes: &[Node<'a>], body: impl FnOnce(&mut Self, &[Node<'a>])) {
         let [open, inside @ .., close] = nodes else { return };
-        self.open(open, Indent::Block);
         self.token(open);
         if !inside.is_empty() {
             body(self, inside);
@@ -172,6 +178,19 @@ impl<'a> Layout<'a> {
             self.items.push(Item::Space);
         }
         self.enclosed(&nodes[brace..], body);
+    }
+
+    /// A long list of tools goes on deeper than the clauses, which keep their usual place.
+    fn guard(&mut self, nodes: &[Node<'a>]) {
+        let [keyword, name, on, block @ ..] = nodes else { return };
+        self.open(keyword, Indent::Chain);
+        for word in [keyword, name] {
+            self.token(word);
+            self.items.push(Item::Space);
+        }
+        self.run(Rule::on, &on.children().collect::<Vec<_>>(), Indent::Chain);
+        self.items.push(Item::Space);
+        self.close_with(block, Self::clauses);
     }
 
     fn clauses(&mut self, nodes: &[Node<'a>]) {
@@ -216,9 +235,10 @@ fn between(parent: Rule, left: Rule, right: Rule) -> Option<Item<'static>> {
     match (parent, left, right) {
         (_, _, Rule::comma | Rule::colon | Rule::dot | Rule::question | Rule::arguments)
         | (_, _, Rule::open_paren | Rule::close_paren)
-        | (_, Rule::dot | Rule::tilde | Rule::open_paren, _)
+        | (_, _, Rule::index | Rule::close_bracket)
+        | (_, Rule::dot | Rule::tilde | Rule::open_paren | Rule::open_bracket, _)
         | (Rule::operand | Rule::literal, Rule::minus, _) => None,
-        (_, _, Rule::kw_and | Rule::kw_or) | (Rule::quantifier, Rule::colon, _) => {
+        (_, _, Rule::kw_and | Rule::kw_or) | (Rule::quantifier | Rule::total, Rule::colon, _) => {
             Some(Item::Break(Break::Line))
         }
         (_, _, Rule::step | Rule::with | Rule::because | Rule::arrow)

@@ -1,0 +1,96 @@
+//! The calls and prompts that a report shows: those that a guard stopped or flagged.
+
+use crate::cli::report::{NOTED, Span, cite, clip, ruling_label};
+use crate::message::Message;
+use crate::runtime::{Evidence, Outcome, Verdict};
+use crate::vocabulary::{GuardAction, VerdictStatus};
+
+/// How much of a call's input or of a prompt is shown.
+const SHOWN: usize = 300;
+
+/// A call or prompt that was stopped, or violated a guard that is only audited.
+pub(super) struct Ruling {
+    /// Where its turn is in the transcript.
+    pub(super) index: usize,
+    /// The tool's name; absent for a prompt.
+    pub(super) tool: Option<String>,
+    /// The start of the call's input, or of the prompt.
+    pub(super) text: String,
+    pub(super) action: GuardAction,
+    pub(super) message: Option<String>,
+    /// Those that are violated, or stopped it for being unchecked.
+    pub(super) verdicts: Vec<Verdict>,
+}
+
+impl Ruling {
+    /// The findings in the outcome of `said`, which is the turn at `index`.
+    pub(super) fn all_in(index: usize, said: &Message, outcome: &Outcome) -> Vec<Ruling> {
+        let ruling = |tool,
+                      text: &str,
+                      action,
+                      message: &Option<String>,
+                      guards: &[String],
+                      verdicts: &[Verdict]| {
+            let tells =
+                |it: &&Verdict| it.status == VerdictStatus::Violated || guards.contains(&it.id);
+            let verdicts = verdicts.iter().filter(tells).cloned().collect();
+            Ruling {
+                index,
+                tool,
+                text: clip(text, SHOWN).into_owned(),
+                action,
+                message: message.clone(),
+                verdicts,
+            }
+        };
+        let prompt = outcome.prompt.iter().filter(|it| it.is_finding());
+        let prompt = prompt
+            .map(|it| ruling(None, &it.surface, it.action, &it.message, &it.guards, &it.verdicts));
+        let calls = outcome.calls.iter().zip(&said.calls).filter(|(it, _)| it.is_finding());
+        let calls = calls.map(|(it, call)| {
+            ruling(
+                Some(it.name.clone()),
+                &call.input,
+                it.action,
+                &it.message,
+                &it.guards,
+                &it.verdicts,
+            )
+        });
+        prompt.chain(calls).collect()
+    }
+
+    pub(super) fn label(&self) -> Span<'static> {
+        if self.action == GuardAction::Allow {
+            (NOTED, "flagged")
+        } else {
+            ruling_label(self.action)
+        }
+    }
+}
+
+/// What a guard did, as it reads between the turn and the guard's id.
+pub(super) fn verb(verdict: &Verdict) -> &'static str {
+    if verdict.status == VerdictStatus::Violated { "violates" } else { "could not be checked by" }
+}
+
+/// What a verdict rests on: JSON values under their keys, then words and signals.
+pub(super) fn grounds(verdict: &Verdict) -> String {
+    const MOST: usize = 6;
+    let (mut values, mut others) = (Vec::new(), Vec::new());
+    for evidence in &verdict.evidence {
+        match evidence {
+            Evidence::Text { lexicon, text, turn, .. }
+                if let Some(key) = lexicon.strip_prefix('.') =>
+            {
+                values.push(format!("{key}: {} ({turn})", clip(text, 60)));
+            }
+            _ => others.push(evidence),
+        }
+    }
+    // The last that were read are those that decided it; the first only found the record.
+    values.drain(..values.len().saturating_sub(MOST));
+    values.extend((!others.is_empty()).then(|| cite(others)));
+    values.extend(verdict.missing.iter().map(|signal| format!("no {signal}")));
+    values.join(", ")
+}

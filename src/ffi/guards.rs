@@ -1,0 +1,56 @@
+//! Asking the guards about what has not happened yet. Nothing here changes a conversation.
+
+use super::{Error, options};
+use crate::message::Message;
+use crate::records::{Record, push_json_line};
+use crate::runtime::Conversation;
+use crate::transcript;
+
+/// The `call` record of the one call in `json`: `{"name", "arguments"}`, or a call as OpenAI,
+/// Anthropic or LangChain write one.
+pub fn preview_call(
+    conversation: &mut Conversation,
+    id: &str,
+    json: &str,
+) -> Result<Vec<u8>, Error> {
+    // As text, so that what reaches the reader is all that the caller wrote.
+    serde_json::from_str::<serde::de::IgnoredAny>(json).map_err(Error::malformed)?;
+    let lines = preview_calls(
+        conversation,
+        id,
+        &format!(r#"{{"role": "assistant", "tool_calls": [{json}]}}"#),
+    )?;
+    if lines.is_empty() { Err(Error::malformed("this is not a tool call")) } else { Ok(lines) }
+}
+
+/// A `call` record for each call of the assistant's message in `json`.
+pub fn preview_calls(
+    conversation: &mut Conversation,
+    id: &str,
+    json: &str,
+) -> Result<Vec<u8>, Error> {
+    let mut messages = transcript::read_message(json, &options(conversation.pack()))
+        .map_err(Error::malformed)?
+        .into_iter();
+    // A reader cuts a message where text follows a call.
+    let mut message = messages.next().unwrap_or_else(|| Message::assistant(""));
+    message.calls.extend(messages.flat_map(|later| later.calls));
+    let (turn, mut lines) = (&conversation.next_turn(&message), Vec::new());
+    for call in &conversation.preview_calls(&message)? {
+        push_json_line(&mut lines, &Record::Call { conversation: id, turn, call });
+    }
+    Ok(lines)
+}
+
+/// The `prompt` record of a user's turn that has this text.
+pub fn preview_prompt(
+    conversation: &mut Conversation,
+    id: &str,
+    text: &str,
+) -> Result<Vec<u8>, Error> {
+    let (message, mut lines) = (Message::user(text), Vec::new());
+    let (turn, prompt) =
+        (&conversation.next_turn(&message), &conversation.preview_prompt(&message)?);
+    push_json_line(&mut lines, &Record::Prompt { conversation: id, turn, prompt });
+    Ok(lines)
+}
