@@ -64,8 +64,8 @@ pub use message::{Candidate, Message, Role, ToolCall};
 pub use pack::LoadError;
 pub use runtime::Stream;
 pub use runtime::{
-    Conversation, Delta, Evidence, Item, Outcome, Pack, Redaction, Reply, RunError, Verdict,
- CallRuling, PromptRuling,
+    CallRuling, Conversation, Delta, Evidence, Item, Outcome, Pack, PromptRuling, Redaction, Reply,
+    RunError, Verdict,
 };
 pub use vocabulary::{
     Action, CandidateKind, Confidence, DeltaOutcome, ErrorKind, GuardAction, HedgeSkipped,

@@ -112,7 +112,7 @@ fn kind(keyword: Keyword) -> SymbolKind {
         Commitment | Boundary | Guard | Extract | Downgrade | Drop | Promote | Withhold => {
             SymbolKind::FUNCTION
         }
-Refuse | Hedge | Append | Audit | Redact | Deny | Ask => SymbolKind::EVENT,
+        Refuse | Hedge | Append | Audit | Redact | Deny | Ask => SymbolKind::EVENT,
         Surface | Reconcile | Models => SymbolKind::OBJECT,
         Test => SymbolKind::METHOD,
     }

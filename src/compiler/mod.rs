@@ -27,7 +27,7 @@ mod source;
 mod tests;
 mod verify;
 
-pub(crate) use check::schemas::{Schema, Tool,  tools_of};
+pub(crate) use check::schemas::{Schema, Tool, tools_of};
 pub(crate) use editor::symbols::{
     Occurrence, Role, Symbol, SymbolId, Target, occurrences, symbol, visible,
 };

@@ -89,7 +89,7 @@ impl Setup {
             caveats.push("there were no tool calls, so no guard applied to any".to_owned());
         }
         let program = &self.pack.compiled().program;
-if program.rules.is_empty() && program.redactions.is_empty() && guards.is_empty() {
+        if program.rules.is_empty() && program.redactions.is_empty() && guards.is_empty() {
             caveats.push(format!(
                 "the pack `{}` has no rules for replies (commitments or boundaries), \
                  so no rule applied to any reply",

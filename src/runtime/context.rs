@@ -174,7 +174,7 @@ self.turns[Speaker::User as usize].setting = self.setting(false);
     ) -> T {
         let earlier = self.prompts.len();
         self.add_prompt(linked, turn, text);
-        self.draft.set(turn, text);
+        self.draft.set(turn, text); self.draft.setting = self.setting(false);
         std::mem::swap(&mut self.draft, &mut self.turns[Speaker::User as usize]);
         let result = evaluate(self);
         std::mem::swap(&mut self.draft, &mut self.turns[Speaker::User as usize]);

@@ -198,7 +198,8 @@ fn rule(
         verdicts.push(verdict);
     }
     verdicts.sort_unstable_by(|a, b| a.id.cmp(&b.id));
-    guards.sort_unstable();
+    RunError::unless_model(&mut evaluator.context.lacked_model)?;
+guards.sort_unstable();
     Ok(Ruling { action, message: word(action, &wordings, &guards), guards, verdicts })
 }
 

@@ -29,7 +29,9 @@ mod stream;
 
 pub use conversation::Conversation;
 pub use error::RunError;
-pub use outcome::{CallRuling, Delta, Evidence, Item, Outcome, PromptRuling, Redaction, Reply, Verdict};
+pub use outcome::{
+    CallRuling, Delta, Evidence, Item, Outcome, PromptRuling, Redaction, Reply, Verdict,
+};
 pub use pack::Pack;
 #[cfg(feature = "cli")]
 pub(crate) use stream::Draft;

@@ -131,7 +131,7 @@ pub enum Evidence {
         /// The id of the turn that has them.
         turn: String,
         /// The lexicon's name, or the entries as written where they have none. For a JSON value
-        /// it is `.KEY` or `[POSITION]`.
+        /// it is `.KEY` or `.[POSITION]`.
         lexicon: String,
         /// The words, as written.
         text: String,

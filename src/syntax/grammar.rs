@@ -146,7 +146,7 @@ pub(crate) fn block_of(keyword: Keyword) -> Option<Block> {
         Keyword::Commitment | Keyword::Boundary | Keyword::Guard => {
             (&["needs", "when", "require"], Rule::rule_part)
         }
-Keyword::Redact => (&["find", "in", "with"], Rule::redact_part),
+        Keyword::Redact => (&["find", "in", "with"], Rule::redact_part),
         Keyword::Extract => (&["kind", "when", "confidence", "about"], Rule::extract_part),
         Keyword::Downgrade | Keyword::Drop | Keyword::Promote | Keyword::Withhold => {
             (&["kind", "when"], Rule::filter_part)

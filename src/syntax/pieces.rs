@@ -31,11 +31,17 @@ pub(crate) fn pieces(text: &str) -> Vec<Span> {
 fn length_of_piece(text: &str, tokens: &[Token<'_>]) -> usize {
     let first = length_of_attributes(tokens);
     let keyword = first + usize::from(tokens.get(first).is_some_and(|it| it.text == "override"));
-let mut depth = 0_usize;
+    let mut depth = 0_usize;
     for index in first..tokens.len() {
         // The word after a declaration's keyword is its name, even if it could be a keyword too.
-let is_name = index == keyword + 1 && tokens[index].is_name() && tokens[keyword].is_name() && is_opener(&tokens[keyword]);
-if index > first && !is_name && opens_declaration(text, &tokens[index - 1], &tokens[index..], depth) {
+        let is_name = index == keyword + 1
+            && tokens[index].is_name()
+            && tokens[keyword].is_name()
+            && is_opener(&tokens[keyword]);
+        if index > first
+            && !is_name
+            && opens_declaration(text, &tokens[index - 1], &tokens[index..], depth)
+        {
             return index;
         }
         match tokens[index].text {
@@ -91,7 +97,8 @@ fn opens_declaration(text: &str, previous: &Token<'_>, rest: &[Token<'_>], depth
     };
     let stands_as_name = !token.starts_line
         && (is_opener(previous) && is_keyword(previous.text)
-            || matches!(previous.text, "." | "tool" | "expect") || depth > 0 && previous.text == "call");
+            || matches!(previous.text, "." | "tool" | "expect")
+            || depth > 0 && previous.text == "call");
     !continues
         && !stands_as_name
         && (at_margin || token.starts_line && depth == 0 || fits_after(token.text, next))
@@ -110,7 +117,9 @@ fn opens_contextually(
         "audit" => at_margin,
         _ => previous.ends_operand(),
     };
-    let opens_block = rest.get(2).is_some_and(|token| token.text == "{") || rest[0].text == "guard" && rest.get(2).is_some_and(|token| token.text == "on"); fits_after(rest[0].text, rest.get(1))
+    let opens_block = rest.get(2).is_some_and(|token| token.text == "{")
+        || rest[0].text == "guard" && rest.get(2).is_some_and(|token| token.text == "on");
+    fits_after(rest[0].text, rest.get(1))
         && previous.text != "override"
         && (depth == 0 && follows_declaration || at_margin && opens_block)
 }

@@ -117,10 +117,10 @@ fn is_cause(pack: &Pack, reply: &Reply, verdict: &Verdict) -> bool {
 fn wrong_action(pack: &Pack, reply: &Reply, wanted: Action, rule: Option<&str>) -> Option<Failure> {
     let named = rule.and_then(|rule| verdict(reply, rule));
     if let Some(guard) = rule.and_then(|id| rulings::guard(pack, id)) {
-let message = format!("`{}` is a guard, and does nothing to a reply", guard.id);
-return Some(Failure::new(message, "expect `allow`, `ask` or `deny` of a guard"));
-}
-let mut failure = if reply.action == wanted && wanted == Action::Redact {
+        let message = format!("`{}` is a guard, and does nothing to a reply", guard.id);
+        return Some(Failure::new(message, "expect `allow`, `ask` or `deny` of a guard"));
+    }
+    let mut failure = if reply.action == wanted && wanted == Action::Redact {
         let id = rule.filter(|id| reply.redactions.iter().all(|it| it.rule != *id))?;
         Failure::new(format!("the reply is redacted, but not by `{id}`"), "another rule did it")
     } else if reply.action != wanted {

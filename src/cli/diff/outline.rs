@@ -7,9 +7,8 @@ use std::collections::BTreeSet;
 use super::source;
 use crate::pack::concept::Concept;
 use crate::pack::{
-    CompiledPack, Entry, Expr, Extract, Gate, Let, Lexicon, Models, Program, Promotion, Reconcile,
-    Redact, Rule, Signal, Surface,
- Guard, Guarded,
+    CompiledPack, Entry, Expr, Extract, Gate, Guard, Guarded, Let, Lexicon, Models, Program,
+    Promotion, Reconcile, Redact, Rule, Signal, Surface,
 };
 use crate::vocabulary::RuleSource;
 
@@ -171,7 +170,7 @@ pub(super) fn outline(pack: &CompiledPack) -> Vec<Declaration<'_>> {
             .entries("find", find)
             .set("in", within)
             .one("with", Some(source::string(with)))
- }));
+    }));
     all.extend(guards.iter().map(|Guard { id, description, on, needs, when, require, remedy }| {
         let on = match on {
             Guarded::Prompt => vec!["prompt".to_owned()],
@@ -183,7 +182,6 @@ pub(super) fn outline(pack: &CompiledPack) -> Vec<Declaration<'_>> {
             .expr("when", when.as_ref())
             .expr("require", require.as_ref())
             .one("remedy", remedy.as_ref().map(source::remedy))
-
     }));
     all.extend(extracts.iter().map(
         |Extract { id, description, kind, when, confidence, about }| {

@@ -153,12 +153,11 @@ impl Compilation {
             }
             Part::Redact(rule) => {
                 program.redactions.push(pack::Redact { id: name, description, ..rule.clone() })
- }
+            }
             Part::Guard(guard) => {
                 let remediation = self.remedies.get(&self.names.original(decl));
                 let remedy = remediation.and_then(|it| it.remedy.clone());
                 program.guards.push(pack::Guard { id: name, description, remedy, ..guard.clone() });
-
             }
             Part::Extract(rule) => {
                 program.extracts.push(pack::Extract { id: name, description, ..rule.clone() })

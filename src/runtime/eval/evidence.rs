@@ -152,7 +152,7 @@ impl Evaluator<'_> {
         let (json, text) = (self.context.calls.json(spot), &self.context.calls.written(spot)[span]);
         let label = match (json.key(), json.position()) {
             (Some(key), _) => format!(".{}", &key[..key.floor_char_boundary(LONGEST_VALUE)]),
-            (_, Some(position)) => format!("[{position}]"),
+            (_, Some(position)) => format!(".[{position}]"),
             _ => ".".to_owned(),
         };
         quote(

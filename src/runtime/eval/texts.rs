@@ -96,12 +96,11 @@ impl Evaluator<'_> {
         }
     }
 
-pub(in crate::runtime)     fn open(&mut self, text: Text) -> Step<Part> {
+    pub(in crate::runtime) fn open(&mut self, text: Text) -> Step<Part> {
         match text {
             Text::Part(part) => return Ok(part),
             Text::OfCall(spot) => return Ok(self.whole(Source::Call(spot))),
             Text::Stored(..) => {}
-
         }
         let next = self.memo.opened.len() as u32;
         let index = *self.memo.opened.entry(text).or_insert(next);

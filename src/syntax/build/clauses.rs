@@ -75,7 +75,7 @@ pub(super) fn declaration(head: &Head, all: &[Part<'_>], errors: &mut Errors) ->
             tier: parts.nodes().find_map(|n| Some(spanned(&n, Tier::from_word(n.text())?))),
             with: parts.text("with"),
         }),
-Keyword::Redact => DeclKind::Redact(redact(declared?, &mut parts)),
+        Keyword::Redact => DeclKind::Redact(redact(declared?, &mut parts)),
         Keyword::Extract => DeclKind::MemoryRule(extract(declared?, &mut parts)),
         Keyword::Downgrade | Keyword::Drop | Keyword::Promote | Keyword::Withhold => {
             DeclKind::MemoryRule(memory_rule(declared?, &mut parts))
