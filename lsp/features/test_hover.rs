@@ -29,7 +29,7 @@ pub(super) fn message(db: &dyn Db, file: File, offset: usize) -> Found {
     let result = test_results(db, file).iter().find(|result| result.span == name)?;
     let Some((_, outcome)) = result.messages.iter().find(|(it, _)| it.start == span.start) else {
         let why = "This test reaches a concept, so only `hedgerow test` runs it.".to_owned();
-        return result.needs_model.then(|| (span, vec![why, matches(pack, &text.value)]));
+        return result.needs_model.then(|| (span, vec![why, matches(pack, text)]));
     };
     let mut paragraphs = outcome.reply.as_ref().map(reply).unwrap_or_default();
     let prompt = outcome.prompt.iter().map(|it| (it.action, &it.message, &it.verdicts));

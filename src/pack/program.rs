@@ -369,7 +369,8 @@ impl Program {
             models: _,
         } = self;
         let listed = lexicons.iter().flat_map(|it| [&it.entries, &it.except, &it.unless_after]);
-        let needs_2 = [self.uses_guards(), 
+        let needs_2 = [
+            self.uses_guards(),
             !redactions.is_empty(),
             !concepts.is_empty(),
             listed.flatten().any(Entry::has_checksum),

@@ -129,7 +129,7 @@ impl Context {
             Role::User => {
                 self.calls.start_turn();
                 self.add_prompt(linked, turn, text);
-self.turns[Speaker::User as usize].setting = self.setting(false);
+                self.turns[Speaker::User as usize].setting = self.setting(false);
                 let prompt = &mut self.turns[Speaker::User as usize];
                 prompt.set(turn, text);
                 &mut prompt.document
@@ -174,7 +174,8 @@ self.turns[Speaker::User as usize].setting = self.setting(false);
     ) -> T {
         let earlier = self.prompts.len();
         self.add_prompt(linked, turn, text);
-        self.draft.set(turn, text); self.draft.setting = self.setting(false);
+        self.draft.set(turn, text);
+        self.draft.setting = self.setting(false);
         std::mem::swap(&mut self.draft, &mut self.turns[Speaker::User as usize]);
         let result = evaluate(self);
         std::mem::swap(&mut self.draft, &mut self.turns[Speaker::User as usize]);

@@ -90,7 +90,7 @@ impl Conversation {
         }
         let called = self.take_calls(message, result.is_ok());
         result.and(called)?;
-RunError::unless_model(&mut self.context.lacked_model)?;
+        RunError::unless_model(&mut self.context.lacked_model)?;
         Ok(&self.outcome)
     }
 

@@ -199,7 +199,7 @@ fn rule(
     }
     verdicts.sort_unstable_by(|a, b| a.id.cmp(&b.id));
     RunError::unless_model(&mut evaluator.context.lacked_model)?;
-guards.sort_unstable();
+    guards.sort_unstable();
     Ok(Ruling { action, message: word(action, &wordings, &guards), guards, verdicts })
 }
 

@@ -168,7 +168,7 @@ impl<'a> Encoder<'a> {
                 let least = self.circuit.number(self.thresholds[&**name]);
                 let means = self.circuit.compare(Comparison::GreaterOrEqual, score, least);
                 self.provided(known, Truth::certain(means))
- }
+            }
             Expr::IsKnown(of) => Encoded::Bool(Truth::certain(self.term(of).1)),
             Expr::Get { .. }
             | Expr::As { .. }
@@ -181,7 +181,6 @@ impl<'a> Encoder<'a> {
             } => self.opaque(expr),
             Expr::Quantify { op: Quantifier::First, list, .. } if self.is_calls(list) => {
                 self.opaque(expr)
-
             }
             Expr::Member { of, name } => {
                 let (of, known) = self.term(of);

@@ -1,7 +1,7 @@
 //! Spells the parts of a compiled pack as a policy would, since a pack holds no source.
 
-use crate::pack::{self,
-    Arithmetic, Entry, Expr, Remedy, Search, Sense, SignalValue, Step, display_name,
+use crate::pack::{
+    self, Arithmetic, Entry, Expr, Remedy, Search, Sense, SignalValue, Step, display_name,
 };
 
 pub(super) fn string(text: &str) -> String {

@@ -254,9 +254,8 @@ fn fits(decl: &Declaration, wanted: Wanted) -> bool {
         Wanted::Value(_) => matches!(decl.keyword(), Keyword::Signal | Keyword::Let),
         Wanted::Lexicon => decl.keyword() == Keyword::Lexicon,
         Wanted::Signal | Wanted::Supplied => decl.keyword() == Keyword::Signal,
-Wanted::Concept => decl.keyword() == Keyword::Concept,
+        Wanted::Concept => decl.keyword() == Keyword::Concept,
         Wanted::Rule => decl.has_verdicts(),
-
     }
 }
 

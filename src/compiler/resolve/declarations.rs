@@ -76,7 +76,9 @@ impl Declaration {
             keyword @ (Keyword::Signal | Keyword::Lexicon | Keyword::Commitment) => {
                 keyword.to_string()
             }
-keyword @ (Keyword::Boundary | Keyword::Concept | Keyword::Guard | Keyword::Test) => keyword.to_string(),
+            keyword @ (Keyword::Boundary | Keyword::Concept | Keyword::Guard | Keyword::Test) => {
+                keyword.to_string()
+            }
             keyword if self.is_memory_rule() => format!("`{keyword}` rule"),
             keyword => format!("`{keyword}`"),
         }

@@ -115,7 +115,9 @@ impl Evaluator<'_> {
             Some(question) => self.answer(op, list, body, parts, &catalog, &question)?,
             None => self.scan(op, list, body, 0..0)?,
         };
-        if !self.context.lacked_model { self.context.catalogs[plan as usize] = catalog; }
+        if !self.context.lacked_model {
+            self.context.catalogs[plan as usize] = catalog;
+        }
         if self.is_detailed
             && matches!(
                 (op, value),

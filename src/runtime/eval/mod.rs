@@ -1,7 +1,7 @@
 //! Evaluates expressions, in Kleene's three-valued logic: `None` is unknown.
 
-mod concepts;
 mod catalog;
+mod concepts;
 mod evidence;
 mod json;
 mod lists;
@@ -9,8 +9,8 @@ mod memo;
 mod texts;
 mod value;
 
-pub(super) use self::concepts::Scored;
 pub(super) use self::catalog::Catalog;
+pub(super) use self::concepts::Scored;
 pub(super) use self::evidence::MOST_EVIDENCE;
 use self::evidence::{Note, thin};
 pub(super) use self::memo::Memo;

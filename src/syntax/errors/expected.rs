@@ -94,7 +94,8 @@ fn keywords(rule: Rule) -> Vec<String> {
         Rule::wording => &["soft", "strong", "stub", "refusal"],
         Rule::examples => &["yes", "no"],
         Rule::message => &["system", "user", "assistant"],
-Rule::proposal => &["call"], Rule::on => &["on"],
+        Rule::proposal => &["call"],
+        Rule::on => &["on"],
         Rule::comparator => &["in", "has", "means", "contains", "starts", "ends"],
 
         Rule::literal => &["true", "false"],

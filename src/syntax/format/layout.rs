@@ -241,8 +241,10 @@ fn between(parent: Rule, left: Rule, right: Rule) -> Option<Item<'static>> {
         (_, _, Rule::kw_and | Rule::kw_or) | (Rule::quantifier | Rule::total, Rule::colon, _) => {
             Some(Item::Break(Break::Line))
         }
-        (Rule::proposal, _, Rule::string) if left != Rule::kw_call => Some(Item::Break(Break::Fill)),
-(_, _, Rule::step | Rule::with | Rule::because | Rule::arrow)
+        (Rule::proposal, _, Rule::string) if left != Rule::kw_call => {
+            Some(Item::Break(Break::Fill))
+        }
+        (_, _, Rule::step | Rule::with | Rule::because | Rule::arrow)
         | (Rule::sum | Rule::product, _, Rule::plus | Rule::minus | Rule::star | Rule::slash) => {
             Some(Item::Break(Break::Fill))
         }
