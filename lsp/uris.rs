@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 
 use lsp_types::Uri;
 use serde_json::Value;
+#[cfg(feature = "cli")]
 use url::Url;
 
 /// The file that `uri` names, if it names one.
+#[cfg(feature = "cli")]
 pub(super) fn file_path(uri: &Uri) -> Option<PathBuf> {
     Url::parse(uri.as_str()).ok().filter(|url| url.scheme() == "file")?.to_file_path().ok()
 }
@@ -17,8 +19,20 @@ pub(super) fn key(uri: &Uri) -> PathBuf {
     file_path(uri).unwrap_or_else(|| uri.as_str().replace('/', "%2F").into())
 }
 
+#[cfg(feature = "cli")]
 pub(super) fn of_path(path: &Path) -> Option<Uri> {
     escaped(Url::from_file_path(path).ok()?.as_str()).parse().ok()
+}
+
+/// Without the command, every document is a buffer.
+#[cfg(not(feature = "cli"))]
+pub(super) fn file_path(_: &Uri) -> Option<PathBuf> {
+    None
+}
+
+#[cfg(not(feature = "cli"))]
+pub(super) fn of_path(_: &Path) -> Option<Uri> {
+    None
 }
 
 /// Escapes the URIs in a message's parameters, which some clients send with spaces and accents.

@@ -2,7 +2,7 @@
 
 use crate::vocabulary::words;
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "editor")]
 const MANUAL: &str = include_str!("../docs/diagnostics.md");
 
 macro_rules! codes {
@@ -57,7 +57,7 @@ words! {
     }
 }
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "editor")]
 impl Code {
     /// Its section of `docs/diagnostics.md`, without the heading.
     pub(crate) fn page(self) -> &'static str {

@@ -45,8 +45,21 @@ impl Pack {
 
     /// Compiles a `.policy` file with its imports. Its tests and the analysis are not run.
     pub fn compile_file(path: impl AsRef<Path>) -> Result<Pack, CompileError> {
-        let db = Database::new(Disk).with_model(load::with_model);
-        let file = db.file(path.as_ref());
+        Pack::compile_from(Disk, path.as_ref())
+    }
+
+    /// [`Pack::compile_file`], for a binding that has no disk of its own.
+    #[doc(hidden)]
+    pub fn compile_with(
+        path: &Path,
+        read: impl Fn(&Path) -> io::Result<Vec<u8>> + Send + Sync + 'static,
+    ) -> Result<Pack, CompileError> {
+        Pack::compile_from(Lent(read), path)
+    }
+
+    fn compile_from(files: impl Files, path: &Path) -> Result<Pack, CompileError> {
+        let db = Database::new(files).with_model(load::with_model);
+        let file = db.file(path);
         match file.read_error(&db) {
             Some(cause) => Err(CompileError {
                 kind: ErrorKind::Unreadable,
@@ -65,6 +78,19 @@ fn compile(db: &Database, file: File) -> Result<Pack, CompileError> {
         CompileError { kind: ErrorKind::InvalidPolicy, report: report.trim_end().to_owned() }
     })?;
     pack.cloned().map_err(|error| CompileError { kind: error.kind(), report: error.to_string() })
+}
+
+/// The files that a function reads.
+struct Lent<F>(F);
+
+impl<F: Fn(&Path) -> io::Result<Vec<u8>> + Send + Sync + 'static> Files for Lent<F> {
+    fn identify(&self, path: &Path) -> PathBuf {
+        compiler::tidy(path)
+    }
+
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.0(&self.identify(path))
+    }
 }
 
 /// The file system.

@@ -41,25 +41,31 @@ mod meaning;
 
 #[cfg(feature = "cli")]
 pub mod cli;
-#[cfg(feature = "cli")]
+#[cfg(feature = "engine")]
+#[cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 mod engine;
-#[cfg(feature = "cli")]
+#[cfg(feature = "engine")]
 #[doc(hidden)]
 pub mod ffi;
 #[cfg(all(fuzzing, feature = "cli"))]
 pub mod fuzzing;
 #[cfg(feature = "cli")]
 mod llm;
-#[cfg(feature = "cli")]
+#[cfg(feature = "editor")]
+#[cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 #[path = "../lsp/mod.rs"]
 mod lsp;
-#[cfg(feature = "cli")]
+#[cfg(feature = "engine")]
 mod records;
-#[cfg(feature = "cli")]
+#[cfg(feature = "engine")]
+#[cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 mod transcript;
 
 #[cfg(feature = "compiler")]
 pub use compile::CompileError;
+#[cfg(feature = "editor")]
+#[doc(hidden)]
+pub use lsp::Editor;
 pub use message::{Candidate, Message, Role, ToolCall};
 pub use pack::LoadError;
 pub use runtime::Stream;

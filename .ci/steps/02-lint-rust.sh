@@ -1,5 +1,5 @@
 cargo fmt --check
-for features in "" compiler cli; do
+for features in "" compiler engine editor cli; do
   cargo clippy --locked --all-targets --no-default-features --features "$features" -- -D warnings
 done
 RUSTDOCFLAGS="-D warnings" cargo doc --locked --no-deps

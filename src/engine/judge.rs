@@ -5,7 +5,9 @@ use std::collections::HashMap;
 use std::mem;
 
 use super::{Fault, Setup, Tally};
+#[cfg(feature = "cli")]
 use crate::llm::{self, Failure};
+#[cfg(feature = "cli")]
 use crate::message::{Candidate, Message};
 use crate::records::{Record, push_json_line};
 use crate::runtime::{Conversation, Item, Outcome};
@@ -66,6 +68,7 @@ impl Judge {
 
     /// Judges the transcript's turn at `index`.
     pub(crate) fn push(&mut self, transcript: &Transcript, index: usize) -> Judged<'_> {
+        #[cfg_attr(not(feature = "cli"), expect(unused_mut))]
         let mut message = Cow::Borrowed(&transcript.turns[index].message);
         let (number, known_faults) = (self.current.turns() + 1, self.faults.len());
         self.tally.turns += 1;
@@ -74,6 +77,7 @@ impl Judge {
                 transcript.turns[index].message.id.clone().unwrap_or_else(|| format!("t-{number}"));
             Fault::within(transcript, Some(turn), cause)
         };
+        #[cfg(feature = "cli")]
         match self.ask_model(&message) {
             Ok(candidates) if candidates.is_empty() => {}
             Ok(candidates) => message.to_mut().candidates.extend(candidates),
@@ -93,6 +97,7 @@ impl Judge {
         Judged { outcome, faults: &self.faults[known_faults..] }
     }
 
+    #[cfg(feature = "cli")]
     fn ask_model(&self, message: &Message) -> Result<Vec<Candidate>, Failure> {
         let (Some(extractor), Some(speaker)) = (&self.setup.extractor, message.speaker()) else {
             return Ok(Vec::new());

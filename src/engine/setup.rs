@@ -1,11 +1,8 @@
 //! A pack, and how it is to be run.
 
-use std::sync::Arc;
-
 use serde_json::Value;
 
 use super::Tally;
-use crate::llm::Extractor;
 use crate::message::Fields;
 use crate::pack::{Guard, Rule, Signal, SignalType};
 use crate::runtime::{Conversation, Pack};
@@ -19,7 +16,8 @@ pub(crate) struct Setup {
     /// Off where only the counts are wanted.
     pub(crate) detailed: bool,
     /// The model of `--llm`.
-    pub(crate) extractor: Option<Arc<Extractor>>,
+    #[cfg(feature = "cli")]
+    pub(crate) extractor: Option<std::sync::Arc<crate::llm::Extractor>>,
 }
 
 impl Setup {
@@ -29,6 +27,7 @@ impl Setup {
             signals: Fields::new(),
             max_message_bytes: None,
             detailed: true,
+            #[cfg(feature = "cli")]
             extractor: None,
         }
     }

@@ -1,6 +1,5 @@
 //! The one error that a binding meets.
 
-use crate::compile::CompileError;
 use crate::pack::LoadError;
 use crate::runtime::RunError;
 use crate::vocabulary::ErrorKind;
@@ -37,4 +36,6 @@ macro_rules! from {
         }
     )+};
 }
-from!(CompileError, LoadError, RunError);
+from!(LoadError, RunError);
+#[cfg(feature = "compiler")]
+from!(crate::compile::CompileError);

@@ -379,7 +379,7 @@ impl Program {
     }
 }
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "editor")]
 impl Remedy {
     /// How a policy spells it, without the rule, and its wording.
     pub(crate) fn spelled(&self) -> (String, Option<&str>) {

@@ -212,7 +212,7 @@ fn budget_for(message: &Message, context: &Context) -> Budget {
     Budget(STEPS_PER_MESSAGE + STEPS_PER_BYTE * bytes as u64)
 }
 
-#[cfg(feature = "compiler")]
+#[cfg(any(feature = "compiler", feature = "engine"))]
 impl Conversation {
     /// Starts another conversation with these fields, keeping the buffers and the settings.
     pub(crate) fn restart(&mut self, fields: crate::message::Fields) {
@@ -223,7 +223,7 @@ impl Conversation {
     }
 }
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "engine")]
 impl Conversation {
     /// `--signal` values, by name; strings are converted to the signal's type.
     pub(crate) fn set_fallback_signals(&mut self, signals: crate::message::Fields) {
@@ -243,6 +243,7 @@ impl Conversation {
     }
 
     /// The id, kind and summary of each live item, latest first.
+    #[cfg(feature = "cli")]
     pub(crate) fn live_items(
         &self,
     ) -> impl Iterator<Item = (&str, crate::vocabulary::ItemKind, &str)> {
@@ -250,6 +251,7 @@ impl Conversation {
     }
 
     /// The latest turn of the user or the assistant; empty if it was refused.
+    #[cfg(feature = "cli")]
     pub(crate) fn latest_turn(&self, speaker: Speaker) -> &str {
         self.context.turns[speaker as usize].document.text()
     }

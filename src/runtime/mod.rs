@@ -33,6 +33,6 @@ pub use outcome::{
     CallRuling, Delta, Evidence, Item, Outcome, PromptRuling, Redaction, Reply, Verdict,
 };
 pub use pack::Pack;
-#[cfg(feature = "cli")]
+#[cfg(feature = "engine")]
 pub(crate) use stream::Draft;
 pub use stream::Stream;

@@ -244,7 +244,7 @@ impl Outcome {
     }
 }
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "engine")]
 impl Reply {
     pub(crate) fn is_finding(&self) -> bool {
         !self.redactions.is_empty()

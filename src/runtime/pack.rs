@@ -94,7 +94,7 @@ impl Pack {
     }
 }
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "engine")]
 impl Pack {
     /// The top-level fields that the pack's `from` paths start at.
     pub(crate) fn signal_fields(&self) -> Vec<String> {

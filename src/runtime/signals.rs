@@ -118,7 +118,7 @@ impl Signals {
         &mut self.conversation
     }
 
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "engine")]
     pub(super) fn set_fallback(&mut self, fallback: Fields) {
         self.standing.clear();
         self.fallback = fallback;
@@ -166,7 +166,7 @@ impl Signals {
         }
     }
 
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "engine")]
     pub(super) fn was_supplied(&self, signal: usize) -> bool {
         self.supplied.get(signal) == Some(&true)
     }

@@ -15,6 +15,10 @@ pub(crate) fn sha256(bytes: impl AsRef<[u8]>) -> String {
 
 /// Runs `work` on a stack with room for the deepest nesting that a policy or a pack may have.
 pub(crate) fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> io::Result<T> {
+    // Wasm has no threads, and is linked with such a stack.
+    if cfg!(target_family = "wasm") {
+        return Ok(work());
+    }
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(32 << 20).spawn_scoped(scope, work)?;
         Ok(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
@@ -30,7 +34,7 @@ pub(crate) fn cache_folder() -> Option<std::path::PathBuf> {
 
 /// Turns half of a surrogate pair, as left by cutting a string in JavaScript, into U+FFFD. That is
 /// as long in JSON and in UTF-16, so positions still agree.
-#[cfg(feature = "cli")]
+#[cfg(feature = "engine")]
 pub(crate) fn replace_lone_surrogates(json: &mut [u8]) {
     const ESCAPE: usize = r"\ud83d".len();
     let unit = |json: &[u8], at: usize| {

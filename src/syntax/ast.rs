@@ -36,7 +36,7 @@ impl Span {
     }
 
     /// Whether a cursor at `offset` is in the span or at either edge.
-    #[cfg(any(feature = "cli", test))]
+    #[cfg(any(feature = "editor", test))]
     pub(crate) fn touches(self, offset: usize) -> bool {
         self.start <= offset && offset <= self.end
     }

@@ -92,7 +92,7 @@ fn is_all(rule: Rule, word: &str) -> bool {
 }
 
 /// Whether `word` may name a declaration or a variable.
-#[cfg(feature = "cli")]
+#[cfg(feature = "editor")]
 pub(crate) fn is_name(word: &str) -> bool {
     is_all(Rule::name, word)
 }
@@ -113,7 +113,7 @@ pub(super) fn keyword_of(rule: Rule) -> Option<String> {
 }
 
 /// Whether `word` is a keyword in some places.
-#[cfg(feature = "cli")]
+#[cfg(feature = "editor")]
 pub(crate) fn is_contextual_keyword(word: &str) -> bool {
     use std::sync::LazyLock;
 

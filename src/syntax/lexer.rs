@@ -115,7 +115,7 @@ pub(crate) fn significant(text: &str) -> Vec<Token<'_>> {
 }
 
 /// The ending of the first line.
-#[cfg(any(feature = "cli", test))]
+#[cfg(any(feature = "editor", test))]
 pub(crate) fn line_ending(text: &str) -> &'static str {
     match text.find(LINE_BREAKS).map(|at| &text[at..]) {
         Some(rest) if rest.starts_with("\r\n") => "\r\n",

@@ -10,7 +10,7 @@
 pub(crate) mod ast;
 mod build;
 mod errors;
-#[cfg(any(feature = "cli", test))]
+#[cfg(any(feature = "editor", test))]
 mod format;
 pub(crate) mod grammar;
 pub(crate) mod lexer;
@@ -23,7 +23,7 @@ mod tests;
 
 pub(crate) use ast::Span;
 use ast::{Decl, Spanned};
-#[cfg(any(feature = "cli", test))]
+#[cfg(any(feature = "editor", test))]
 pub(crate) use format::format;
 use grammar::Rule;
 pub(crate) use limits::{MAX_FILE_BYTES, oversized};

@@ -1,18 +1,19 @@
 //! The names of the formats.
 
 /// A format that `--input` can force.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub(crate) enum Format {
     /// Objects with `messages`, or arrays of messages
-    #[value(alias = "json", alias = "jsonl")]
+    #[cfg_attr(feature = "cli", value(alias = "json", alias = "jsonl"))]
     Plain,
     /// One JSON message per line
     Messages,
     /// OpenAI chat requests, responses and fine-tuning files
-    #[value(alias = "openai-chat")]
+    #[cfg_attr(feature = "cli", value(alias = "openai-chat"))]
     Openai,
     /// OpenAI Responses requests and responses
-    #[value(alias = "openai-responses")]
+    #[cfg_attr(feature = "cli", value(alias = "openai-responses"))]
     Responses,
     /// Anthropic Messages requests and responses
     Anthropic,
@@ -33,10 +34,10 @@ pub(crate) enum Format {
     /// OpenTelemetry GenAI spans
     Otel,
     /// A table with role and content columns
-    #[value(alias = "tsv")]
+    #[cfg_attr(feature = "cli", value(alias = "tsv"))]
     Csv,
     /// Plain or Markdown `User:` and `Assistant:` lines
-    #[value(alias = "markdown")]
+    #[cfg_attr(feature = "cli", value(alias = "markdown"))]
     Text,
     /// aider's chat history
     Aider,

@@ -16,6 +16,7 @@
 //! - Ids and order depend on the input alone, never on where batches are cut.
 
 mod annotations;
+#[cfg_attr(target_family = "wasm", path = "no_archive.rs")]
 mod archive;
 mod content;
 mod encoding;

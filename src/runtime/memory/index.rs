@@ -20,7 +20,7 @@ pub(super) struct Index {
 }
 
 impl Index {
-    #[cfg(feature = "compiler")]
+    #[cfg(any(feature = "compiler", feature = "engine"))]
     pub(super) fn clear(&mut self) {
         self.by_content.clear();
         self.by_word.clear();

@@ -86,7 +86,7 @@ impl<Item> Recent<Item> {
 }
 
 impl Ledger {
-    #[cfg(feature = "compiler")]
+    #[cfg(any(feature = "compiler", feature = "engine"))]
     pub(in crate::runtime) fn clear(&mut self) {
         self.entries.clear();
         self.index.clear();
