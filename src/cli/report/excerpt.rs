@@ -88,7 +88,7 @@ pub(in crate::cli) fn clip(text: &str, bytes: usize) -> Cow<'_, str> {
 const SLACK: usize = 20;
 
 /// Where to cut `text` about `bytes` after `from`.
-fn word_end(text: &str, from: usize, bytes: usize) -> usize {
+pub(in crate::cli) fn word_end(text: &str, from: usize, bytes: usize) -> usize {
     if text.len() - from <= bytes + SLACK {
         return text.len();
     }
@@ -98,7 +98,7 @@ fn word_end(text: &str, from: usize, bytes: usize) -> usize {
 }
 
 /// Where to cut `text` about `bytes` before `to`.
-fn word_start(text: &str, to: usize, bytes: usize) -> usize {
+pub(in crate::cli) fn word_start(text: &str, to: usize, bytes: usize) -> usize {
     if to <= bytes + SLACK {
         return 0;
     }

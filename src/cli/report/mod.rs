@@ -6,7 +6,7 @@ mod excerpt;
 mod output;
 mod page;
 
-pub(super) use excerpt::{Excerpt, Turns, clip, marks_in};
+pub(super) use excerpt::{Excerpt, Turns, clip, marks_in, word_end, word_start};
 pub(super) use output::Output;
 pub(super) use page::{Page, Span, plain};
 

@@ -5,6 +5,8 @@
 //! - The counts cover the whole run. The findings and items are a sample once there are too many
 //!   for a browser, and the page says so.
 
+mod ledger;
+mod quote;
 mod sample;
 mod view;
 
@@ -20,8 +22,10 @@ use crate::cli::report::{Output, Turns, counted, grouped};
 use crate::cli::{Stop, terminal};
 use crate::engine::{Judge, Setup};
 use crate::transcript::Transcript;
+use crate::vocabulary::Action;
+use ledger::ItemView;
 use sample::Sample;
-use view::{FindingView, ItemView, Overview};
+use view::{FindingView, Overview};
 
 const TEMPLATE: &str = include_str!("page.html");
 const STYLE: &str = include_str!("page.css");
@@ -38,10 +42,11 @@ pub(super) fn write(
     let totals = pipeline::drive(input, [setup], &job, |part| {
         all.findings.absorb(part.findings);
         all.items.absorb(part.items);
+        all.flagged += part.flagged;
         Ok(())
     })?;
     if !totals.read_nothing() {
-        let page = render(&Overview::new(setup, &totals, findings_only), &all)
+        let page = render(&Overview::new(setup, &totals, all.flagged, findings_only), &all)
             .map_err(|error| Stop::Error(format!("cannot lay out the page: {error}")))?;
         output.write(page.as_bytes())?;
     }
@@ -83,6 +88,8 @@ struct Html<'a> {
 struct Part {
     findings: Sample<FindingView>,
     items: Sample<ItemView>,
+    /// The replies that broke a rule, and passed unchanged.
+    flagged: u64,
 }
 
 impl Job for Html<'_> {
@@ -93,6 +100,7 @@ impl Job for Html<'_> {
         let turns = Turns::new(&transcript, review.earlier_turns);
         for finding in &review.findings {
             let action = finding.reply.action;
+            part.flagged += u64::from(action == Action::Pass);
             let rules =
                 finding.reply.verdicts.iter().map(|verdict| format!("{action} {}", verdict.id));
             let classes = rules.chain([action.to_string()]).collect();
@@ -101,7 +109,7 @@ impl Job for Html<'_> {
         }
         for entry in &review.ledger {
             let classes = vec![format!("{:?} {}", entry.fate, entry.kind)];
-            part.items.offer(classes, || ItemView::new(&transcript, entry));
+            part.items.offer(classes, || ItemView::new(&transcript, &turns, entry));
         }
     }
 }

@@ -5,23 +5,21 @@ use std::ops::Range;
 
 use serde::Serialize;
 
+use super::quote::{Piece, Room, TurnView, pieces};
 use crate::cli::pipeline::Totals;
-use crate::cli::report::{
-    Excerpt, Turns, action_label, cite, clip, gist, hedged_parts, marks_in, place,
-};
-use crate::cli::run::review::{Finding, LedgerEntry, Reviewer, finding_label};
+use crate::cli::report::{Turns, action_label, cite, gist, hedged_parts, place};
+use crate::cli::run::review::{Finding, Reviewer, finding_label};
 use crate::engine::Setup;
 use crate::message::Role;
 use crate::runtime::Reply;
 use crate::transcript::Transcript;
 use crate::vocabulary::{Action, DeltaOutcome, VerdictStatus};
 
-/// A reply up to this long is shown whole, and other turns up to a third of it.
-const WHOLE_REPLY: usize = 3_000;
-const MARKS_PER_TURN: usize = 12;
 /// How many turns around a finding the reader can unfold.
 const TURNS_BEFORE: usize = 4;
 const TURNS_AFTER: usize = 2;
+/// The most turns between two that matter, half from each end.
+const TURNS_BETWEEN: usize = 40;
 
 #[derive(Serialize)]
 pub(super) struct Overview<'a> {
@@ -47,8 +45,8 @@ pub(super) struct Overview<'a> {
 struct ActionBar {
     action: Action,
     label: &'static str,
-    /// What its findings are called.
-    finding_label: &'static str,
+    /// Whether its replies are findings.
+    is_listed: bool,
     count: u64,
     width: f64,
 }
@@ -68,15 +66,29 @@ fn width(count: u64, longest: u64) -> f64 {
 }
 
 impl<'a> Overview<'a> {
-    pub(super) fn new(setup: &'a Setup, totals: &Totals, findings_only: bool) -> Self {
+    pub(super) fn new(
+        setup: &'a Setup,
+        totals: &Totals,
+        flagged: u64,
+        findings_only: bool,
+    ) -> Self {
         let (pack, [tally]) = (setup.pack.compiled(), &totals.tallies);
-        let actions = Action::ALL.iter().map(|&action| ActionBar {
+        let bar = |action, label, is_listed, count| ActionBar {
             action,
-            label: action_label(action).1,
-            finding_label: finding_label(action).1,
-            count: tally.actions[action],
-            width: width(tally.actions[action], tally.replies()),
+            label,
+            is_listed,
+            count,
+            width: width(count, tally.replies()),
+        };
+        let passed = tally.actions[Action::Pass] - flagged;
+        let passed = bar(Action::Pass, action_label(Action::Pass).1, false, passed);
+        let findings = Action::ALL.iter().map(|&action| {
+            let count = if action == Action::Pass { flagged } else { tally.actions[action] };
+            bar(action, finding_label(action).1, true, count)
         });
+        let is_shown =
+            |bar: &ActionBar| bar.count > 0 || matches!(bar.action, Action::Hedge | Action::Refuse);
+        let actions = [passed].into_iter().chain(findings.filter(is_shown));
         let most = tally.verdicts.iter().map(|counts| counts[VerdictStatus::Violated]).max();
         let rules = setup.rules().into_iter().zip(&tally.verdicts).map(|(rule, counts)| RuleBar {
             id: &rule.id,
@@ -117,10 +129,12 @@ pub(super) struct FindingView {
     label: &'static str,
     rules: Vec<RuleView>,
     note: Option<&'static str>,
-    /// The turns that lead up to the reply, folded away.
+    /// The turns that lead up to the first that is cited, folded away.
     earlier: Vec<TurnView>,
+    /// How many came before those.
+    earliest: usize,
     /// The user's latest turn, and any other that has triggering words.
-    cited: Vec<TurnView>,
+    cited: Vec<Cited>,
     original: Vec<Piece>,
     /// Empty where it is the original.
     surface: Vec<Piece>,
@@ -135,20 +149,13 @@ struct RuleView {
     also: String,
 }
 
+/// A turn that matters, and those from there to the next one.
 #[derive(Serialize)]
-struct TurnView {
-    role: Role,
-    id: String,
-    text: Vec<Piece>,
-}
-
-#[derive(Serialize)]
-#[serde(tag = "kind", content = "text", rename_all = "snake_case")]
-enum Piece {
-    Plain(String),
-    Marked(String),
-    Added(String),
-    Gap,
+struct Cited {
+    turn: TurnView,
+    then: Vec<TurnView>,
+    /// How many are missing from the middle of `then`.
+    left_out: usize,
 }
 
 impl FindingView {
@@ -175,25 +182,35 @@ impl FindingView {
                 also: cite(unmarked),
             });
         }
-        let original = pieces(turns.text(*index), marks.remove(index), WHOLE_REPLY);
+        for redaction in &reply.redactions {
+            marks.entry(*index).or_default().push(redaction.start..redaction.end);
+            if rules.iter().all(|rule| rule.id != redaction.rule) {
+                let description = "Its matches are not shown.".to_owned();
+                rules.push(RuleView {
+                    id: redaction.rule.clone(),
+                    description,
+                    also: String::new(),
+                });
+            }
+        }
+        let own_marks = marks.remove(index).unwrap_or_default();
+        let original = pieces(turns.text(*index), own_marks, Room::REPLY);
 
-        let role = |at: usize| transcript.turns[at].message.role;
-        let prompt = (0..*index).rfind(|at| role(*at) == Role::User);
+        let prompt = (0..*index).rfind(|at| transcript.turns[*at].message.role == Role::User);
         marks.extend(prompt.filter(|at| !marks.contains_key(at)).map(|at| (at, Vec::new())));
-        let view = |at: usize| TurnView {
-            role: role(at),
-            id: turns.id(at).into_owned(),
-            text: pieces(turns.text(at), marks.get(&at).cloned(), WHOLE_REPLY / 3),
+        let view = |at: usize| {
+            let marks = marks.get(&at).cloned().unwrap_or_default();
+            TurnView::new(transcript, turns, at, marks, Room::TURN)
         };
-        let spoken = |at: &usize| !turns.text(*at).trim().is_empty();
-        let before = (index.saturating_sub(TURNS_BEFORE + 1)..*index).filter(spoken);
-        let after = (index + 1..transcript.turns.len()).take(TURNS_AFTER).filter(spoken);
-        // So that the turns read in order, none after the first cited one is folded away.
         let first_cited = marks.keys().next().copied().unwrap_or(*index);
-        let (earlier, mut cited): (Vec<_>, Vec<_>) = before.partition(|at| *at < first_cited);
-        cited.extend(marks.keys());
-        cited.sort_unstable();
-        cited.dedup();
+        let earliest = first_cited.saturating_sub(TURNS_BEFORE);
+        let cited = marks.keys().zip(marks.keys().skip(1).chain([index])).map(|(at, next)| {
+            let left_out = (next - at - 1).saturating_sub(TURNS_BETWEEN);
+            let middle = (at + 1 + TURNS_BETWEEN / 2).min(*next);
+            let then = (at + 1..middle).chain(middle + left_out..*next).map(view).collect();
+            Cited { turn: view(*at), then, left_out }
+        });
+        let later = (index + 1..transcript.turns.len()).take(TURNS_AFTER);
 
         FindingView {
             conversation: transcript.id.clone(),
@@ -203,62 +220,27 @@ impl FindingView {
             label: finding_label(reply.action).1,
             rules,
             note: finding.note(),
-            earlier: earlier.into_iter().map(view).collect(),
-            cited: cited.into_iter().map(view).collect(),
+            earlier: (earliest..first_cited).map(view).collect(),
+            earliest,
+            cited: cited.collect(),
             original,
             surface: surface(reply),
-            later: after.map(view).collect(),
+            later: later.map(view).collect(),
         }
     }
-}
-
-/// A turn's text with its marks; beyond `whole` bytes, only what is around them.
-fn pieces(text: &str, marks: Option<Vec<Range<usize>>>, whole: usize) -> Vec<Piece> {
-    let mut marks = marks_in(marks.unwrap_or_default());
-    let mut reach = whole;
-    if text.len() > whole {
-        marks.truncate(MARKS_PER_TURN);
-        reach = whole / (2 * marks.len()).max(4);
-    }
-    let piece = |excerpt| match excerpt {
-        Excerpt::Context(text) => Piece::Plain(text.to_owned()),
-        Excerpt::Marked(text) => Piece::Marked(text.to_owned()),
-        Excerpt::Gap => Piece::Gap,
-    };
-    Excerpt::around(text, &marks, reach).into_iter().map(piece).collect()
 }
 
 fn surface(reply: &Reply) -> Vec<Piece> {
     let added = |text: &str| (!text.trim().is_empty()).then(|| Piece::Added(text.to_owned()));
     match hedged_parts(reply) {
         Some([prefix, kept, notices]) => {
-            let kept = pieces(kept, None, WHOLE_REPLY);
+            let kept = pieces(kept, Vec::new(), Room::REPLY);
             added(prefix).into_iter().chain(kept).chain(added(notices)).collect()
         }
         None if reply.action == Action::Pass => Vec::new(),
-        None => vec![Piece::Added(reply.surface.clone())],
-    }
-}
-
-#[derive(Serialize)]
-pub(super) struct ItemView {
-    conversation: String,
-    fate: &'static str,
-    kind: String,
-    summary: String,
-    sources: String,
-    why: String,
-}
-
-impl ItemView {
-    pub(super) fn new(transcript: &Transcript, entry: &LedgerEntry) -> Self {
-        ItemView {
-            conversation: transcript.id.clone(),
-            fate: entry.fate.label().1,
-            kind: entry.kind.replace('_', " "),
-            summary: clip(&entry.summary, 600).into_owned(),
-            sources: entry.sources(),
-            why: entry.why.clone(),
+        None if matches!(reply.action, Action::Hedge | Action::Redact) => {
+            pieces(&reply.surface, Vec::new(), Room::REPLY)
         }
+        None => vec![Piece::Added(reply.surface.clone())],
     }
 }
