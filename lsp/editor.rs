@@ -53,7 +53,12 @@ impl Editor {
         let lines = self.workspace.lines(document.file);
         let tests = test_results(db, document.file).iter().map(|test| {
             let failures = Vec::from_iter(test.failures.iter().map(|failure| &failure.message));
-            json!({ "name": test.name, "range": lines.range(test.span), "failures": failures })
+            json!({
+                "name": test.name,
+                "range": lines.range(test.span),
+                "failures": failures,
+                "needs_model": test.needs_model,
+            })
         });
         json!({
             "diagnostics": diagnostics::of(&self.workspace, document).diagnostics,

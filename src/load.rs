@@ -69,5 +69,10 @@ use crate::meaning::prepare;
 
 #[cfg(not(feature = "meaning"))]
 fn prepare(_: &mut pack::Program) -> Result<Arc<dyn Scorer>, String> {
-    Err("this build of hedgerow has no model to score them; turn on its `meaning` feature".into())
+    Err(String::from(if cfg!(target_family = "wasm") {
+        "their model does not run in JavaScript; run this pack with `hedgerow serve`, \
+         or use one that goes by words, such as `std.general`"
+    } else {
+        "this build of hedgerow has no model to score them; turn on its `meaning` feature"
+    }))
 }
