@@ -252,7 +252,7 @@ impl Reply {
     }
 }
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "engine")]
 impl CallRuling {
     /// Whether it is stopped, or violates a guard that is only audited.
     pub(crate) fn is_finding(&self) -> bool {
@@ -260,7 +260,7 @@ impl CallRuling {
     }
 }
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "engine")]
 impl PromptRuling {
     /// Whether it is stopped, or violates a guard that is only audited.
     pub(crate) fn is_finding(&self) -> bool {
@@ -268,7 +268,7 @@ impl PromptRuling {
     }
 }
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "engine")]
 fn is_finding(action: GuardAction, verdicts: &[Verdict]) -> bool {
     action != GuardAction::Allow || verdicts.iter().any(|it| it.status == VerdictStatus::Violated)
 }
