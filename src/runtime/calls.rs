@@ -207,7 +207,7 @@ impl Calls {
     }
 
     /// Where a span of what [`Calls::opened`] gave is in the field.
-    pub(super) fn to_written(&mut self, spot: Spot, span: Span) -> Range<usize> {
+    pub(super) fn written_range(&mut self, spot: Spot, span: Span) -> Range<usize> {
         let (origin, span) = (self.extent(spot).start, self.opened(spot).1.to_written(span));
         origin + span.start as usize..origin + span.end as usize
     }

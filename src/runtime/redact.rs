@@ -83,7 +83,7 @@ pub(super) fn first_matching<'a>(
 
 impl Pack {
     /// Redacts `text` as the rules for `place` would, or as all of them would.
-    #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only hosts need it"))]
+    #[allow(dead_code, reason = "only hosts need it")]
     pub(crate) fn redact(
         &self,
         place: Option<Place>,

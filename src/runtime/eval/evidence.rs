@@ -131,7 +131,7 @@ impl Evaluator<'_> {
             Source::Turn(_) | Source::System | Source::Prompt(_) => None,
             Source::Summary => Some("candidate.summary".to_owned()),
             Source::Call(spot) => {
-                let bytes = self.context.calls.to_written(spot, span);
+                let bytes = self.context.calls.written_range(spot, span);
                 let (place, within) = self.context.calls.place(spot, bytes.start);
                 let text = self.context.calls.written(spot)[bytes].to_owned();
                 let label = lexicon.map_or("is_question", |lexicon| self.label(lexicon));
