@@ -175,11 +175,14 @@ impl Server {
         closed.map_or(Ok(()), |uri| self.clear(uri))
     }
 
+    /// Policies, and the files that they name: examples of concepts, and tools' schemas.
     fn watch(&mut self) -> io::Result<()> {
+        let watchers = ["**/*.policy", "**/*.txt", "**/*tools*.json"];
+        let watchers = watchers.map(|glob| json!({ "globPattern": glob }));
         let registration = json!({
             "id": "policies",
             "method": notification::DidChangeWatchedFiles::METHOD,
-            "registerOptions": { "watchers": [{ "globPattern": "**/*.policy" }, { "globPattern": "**/*tools*.json" }] },
+            "registerOptions": { "watchers": watchers },
         });
         self.ask(request::RegisterCapability::METHOD, json!({ "registrations": [registration] }))
     }

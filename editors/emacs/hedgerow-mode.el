@@ -47,12 +47,16 @@
               "downgrade" "drop" "promote" "withhold")
           (+ blank) (group (+ (any alnum "_"))))
      1 'font-lock-function-name-face)
+    (,(rx symbol-start (group "concept") (+ blank) (group (+ (any alnum "_"))) (* blank) "{")
+     (1 'font-lock-keyword-face) (2 'font-lock-function-name-face))
+    (,(rx (any alnum "_)\"") " " (group "means") " " (any alpha "_")) 1 'font-lock-keyword-face)
     ;; These are keywords only where they start a clause.
     (,(rx line-start (* blank)
           (group (or "version" "domain" "stub" "refusal" "kind" "confidence" "about"
                      "ignore" "negate" "refer" "default" "allow" "block"
-                     "system" "user" "assistant" "candidate"))
-          (+ blank) (any alpha "_\"["))
+                     "system" "user" "assistant" "candidate"
+                     "yes" "no" "learned" "threshold"))
+          (+ blank) (any alnum "_\"["))
      1 'font-lock-keyword-face)
     (,(regexp-opt
        ;; Generated: keywords

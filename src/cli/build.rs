@@ -50,7 +50,8 @@ pub(super) fn run(args: Args) -> Ending {
                 Status::Fine
             }
             Some(pack) if is_pack => {
-                emit(&format!("{}.json", pack.name), &pack::to_json(pack), &args)?
+                let name = format!("{}.json", pack.name);
+                emit(&name, &json_replacing(&args.output.join(&name), pack), &args)?
             }
             Some(_) if !target.is_named => Status::Fine,
             Some(_) => {
@@ -97,6 +98,18 @@ fn name_clashes(db: &Database, targets: &[Target]) -> HashMap<compiler::File, Di
         }
     }
     clashes
+}
+
+/// The pack's file, in which weights that only round differently stay as they are at `path`.
+fn json_replacing(path: &Path, pack: &pack::CompiledPack) -> String {
+    let has_weights = pack.program.concepts.iter().any(|concept| concept.fitted.is_some());
+    let old = (has_weights && path.is_file()).then(|| fs::read_to_string(path).ok()).flatten();
+    let Some(old) = old.and_then(|json| pack::from_json(&json).ok()) else {
+        return pack::to_json(pack);
+    };
+    let mut pack = pack.clone();
+    pack.program.keep_weights_of(&old.pack.program);
+    pack::to_json(&pack)
 }
 
 fn emit(name: &str, json: &str, args: &Args) -> Result<Status, Stop> {

@@ -1,18 +1,59 @@
-//! Fits a concept to its examples.
+//! Fits a concept to its examples, and keeps the result in the user's cache folder.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
 
 use super::model::Model;
-use crate::pack::concept::{Concept, DIMENSIONS, Fitted};
-use crate::runtime::scorer::{Scorer, similarity};
+use super::ridge;
+use crate::pack::concept::{Concept, Encoder, Fitted};
+use crate::runtime::scorer::Scorer;
+use crate::support::{cache_folder, sha256};
 
-pub(super) fn fitted(model: &Model, concept: &Concept) -> Fitted {
-    let [yes, no] = [&concept.yes, &concept.no].map(|side| {
-        let all = model.embed(&Vec::from_iter(side.iter().map(String::as_str)));
-        let mean = |at: usize| all.iter().map(|it| it[at]).sum::<f32>() / all.len() as f32;
-        Vec::from_iter((0..DIMENSIONS).map(mean))
-    });
-    let weights = Vec::from_iter(yes.iter().zip(&no).map(|(yes, no)| 20.0 * (yes - no)));
-    let bias = -(similarity(&weights, &yes) + similarity(&weights, &no).max(0.0)) / 2.0;
-    let scale = weights.iter().fold(1e-6_f32, |most, it| most.max(it.abs())) / 127.0;
-    let byte = |weight: &f32| format!("{:02x}", (weight / scale).round() as i8);
-    Fitted { bias: bias.into(), scale: scale.into(), weights: weights.iter().map(byte).collect() }
+/// Raise it with any change that gives other weights for the same examples.
+const METHOD: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Fit {
+    pub(super) fitted: Fitted,
+    /// The logit of each `yes` and then of each `no`, by a fit to all the other examples.
+    pub(super) left_out: Vec<f32>,
+}
+
+pub(super) fn fit(model: &Model, concept: &Concept) -> Fit {
+    let key = (METHOD, Encoder::SHA256, &concept.yes, &concept.no);
+    let name = sha256(serde_json::to_vec(&key).expect("it has no maps"));
+    let folder = cache_folder().map(|cache| cache.join("concepts"));
+    let kept = || serde_json::from_slice(&fs::read(folder.as_ref()?.join(&name)).ok()?).ok();
+    let is_sound = |fit: &Fit| {
+        fit.fitted.weights().is_some() && fit.left_out.len() == concept.yes.len() + concept.no.len()
+    };
+    kept().filter(is_sound).unwrap_or_else(|| {
+        let fit = afresh(model, concept);
+        // A fit that can't be kept is only made again.
+        let _ = folder.as_ref().map(|folder| keep(&fit, folder, &name));
+        fit
+    })
+}
+
+fn afresh(model: &Model, concept: &Concept) -> Fit {
+    let [yes, no] = [&concept.yes, &concept.no]
+        .map(|side| model.embed(&Vec::from_iter(side.iter().map(String::as_str))));
+    let ridge::Ridge { weights, bias, left_out } = ridge::fit(&yes, &no);
+    let largest = weights.iter().fold(0.0_f64, |most, weight| most.max(weight.abs()));
+    let scale = ((largest / 127.0 * 1e4).floor() + 1.0) / 1e4;
+    let byte = |weight: &f64| format!("{:02x}", (weight / scale).round() as i8);
+    let (bias, weights) = ((bias * 1e3).round() / 1e3, weights.iter().map(byte).collect());
+    let left_out = left_out.into_iter().map(|logit| logit as f32).collect();
+    Fit { fitted: Fitted { bias, scale, weights }, left_out }
+}
+
+fn keep(fit: &Fit, folder: &Path, name: &str) -> io::Result<()> {
+    fs::create_dir_all(folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(&serde_json::to_vec(fit)?)?;
+    file.persist(folder.join(name))?;
+    Ok(())
 }

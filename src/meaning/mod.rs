@@ -10,6 +10,7 @@ mod bert;
 mod files;
 mod fit;
 mod model;
+mod ridge;
 mod tokenizer;
 mod weights;
 
@@ -39,9 +40,18 @@ pub(crate) fn prepare(program: &mut Program) -> Result<Arc<dyn Scorer>, String> 
                     "this release has no learned concept `{head}`; upgrade hedgerow"
                 ));
             }
-            None if concept.fitted.is_none() => concept.fitted = Some(fit::fitted(&model, concept)),
+            None if concept.fitted.is_none() => {
+                concept.fitted = Some(fit::fit(&model, concept).fitted)
+            }
             _ => {}
         }
     }
     Ok(model)
+}
+
+/// The score of each `yes` and then of each `no`, by a fit to all of the concept's other examples.
+#[cfg(feature = "cli")]
+pub(crate) fn cross_validated(concept: &crate::pack::concept::Concept) -> Result<Vec<f64>, String> {
+    let logits = fit::fit(&*Model::shared()?, concept).left_out;
+    Ok(logits.into_iter().map(crate::runtime::scorer::probability).collect())
 }

@@ -57,6 +57,10 @@ impl Encoder {
     }
 }
 
+/// The most examples on one side of a concept, and the most bytes of one.
+pub(crate) const MOST_EXAMPLES: usize = 500;
+pub(crate) const LONGEST_EXAMPLE: usize = 2_000;
+
 impl Fitted {
     /// The weights with their scale applied, if they are well formed.
     pub(crate) fn weights(&self) -> Option<Vec<f32>> {
@@ -67,9 +71,30 @@ impl Fitted {
         let is_sound = self.weights.len() == 2 * DIMENSIONS && self.scale.abs() < 1e6;
         is_sound.then(|| (0..DIMENSIONS).map(weight).collect())?
     }
+
+    /// Whether the two differ by no more than the rounding of two processors can explain.
+    #[cfg(feature = "cli")]
+    fn is_near(&self, other: &Fitted) -> bool {
+        let (Some(ours), Some(theirs)) = (self.weights(), other.weights()) else { return false };
+        (self.bias - other.bias).abs() < 0.002
+            && ours.iter().zip(theirs).all(|(a, b)| f64::from(a - b).abs() < 1.5 * self.scale)
+    }
 }
 
 impl Program {
+    /// Takes the weights of an earlier build wherever they are the same but for rounding, so that a
+    /// committed pack is not stale on another kind of processor.
+    #[cfg(feature = "cli")]
+    pub(crate) fn keep_weights_of(&mut self, earlier: &Program) {
+        for (concept, old) in self.concepts.iter_mut().zip(&earlier.concepts) {
+            if let (Some(fitted), Some(old)) = (&mut concept.fitted, &old.fitted)
+                && fitted.is_near(old)
+            {
+                fitted.clone_from(old);
+            }
+        }
+    }
+
     /// Whether some concept's examples have not been fitted yet.
     pub(crate) fn needs_fitting(&self) -> bool {
         self.concepts.iter().any(|concept| concept.learned.is_none() && concept.fitted.is_none())
@@ -87,6 +112,10 @@ pub(super) fn check(program: &Program) -> Result<(), Fault> {
             (Some(_), None) if yes.is_empty() && no.is_empty() => continue,
             (Some(_), _) => "is learned, so it can have no examples and no weights",
             _ if yes.is_empty() || no.is_empty() => "needs `learned`, or examples on both sides",
+            _ if yes.len().max(no.len()) > MOST_EXAMPLES => "is past the limit on examples",
+            _ if yes.iter().chain(no).any(|it| it.len() > LONGEST_EXAMPLE) => {
+                "has too long an example"
+            }
             (_, Some(fitted)) if fitted.weights().is_none() => "has malformed weights",
             _ => continue,
         };

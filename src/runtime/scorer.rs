@@ -26,6 +26,11 @@ pub(crate) fn similarity(one: &[f32], other: &[f32]) -> f32 {
     one.iter().zip(other).map(|(one, other)| one * other).sum()
 }
 
+/// A score. It has four places, so that what a rule compares is what its evidence shows.
+pub(crate) fn probability(logit: f32) -> f64 {
+    (1e4 / (1.0 + f64::from(-logit).exp())).round() / 1e4
+}
+
 /// What was said just before a turn. The default is a text that stands alone.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

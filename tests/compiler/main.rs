@@ -3,6 +3,7 @@
 
 mod build;
 mod check;
+mod concepts;
 mod diagnostics;
 mod explain;
 mod language;

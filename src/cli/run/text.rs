@@ -183,6 +183,14 @@ fn evidence(
         let excerpt = Excerpt::around(turns.text(at), &marks, REACH);
         page.entry((FAINT, speaker), &Excerpt::spans(&excerpt));
     }
+    let scores = verdict.evidence.iter().filter_map(|piece| match piece {
+        Evidence::Concept { concept, score, .. } => Some(format!("{concept} {score:.2}")),
+        _ => None,
+    });
+    let scores = Vec::from_iter(scores.take(MARKS_PER_TURN));
+    if !scores.is_empty() {
+        page.detail("score", &scores.join(", "));
+    }
     for (label, evidence) in [("earlier", elsewhere), ("signal", signals)] {
         if !evidence.is_empty() {
             page.detail(label, &cite(evidence));

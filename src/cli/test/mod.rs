@@ -1,5 +1,6 @@
 //! `hedgerow test`.
 
+mod concepts;
 mod coverage;
 mod junit;
 
@@ -39,7 +40,7 @@ pub(super) struct Args {
 enum Format {
     /// For people
     Text,
-    /// JUnit XML, for CI. Coverage goes to standard error
+    /// JUnit XML, for CI. Coverage and the scores of concepts go to standard error
     Junit,
 }
 
@@ -62,15 +63,21 @@ pub(super) fn run(args: Args) -> Ending {
     let (total, failed) =
         (results().count(), results().filter(|it| !it.failures.is_empty()).count());
     let skipped = results().filter(|it| it.was_skipped()).count();
-    if total == 0 && broken == 0 {
+    let concepts = if args.no_model { String::new() } else { concepts::report(&db, &files)? };
+    if total == 0 && broken == 0 && concepts.is_empty() {
         terminal::warning("there are no tests; add a `test \"NAME\" { … }` block");
     }
     policy::print(&match args.format {
         Format::Text => {
-            listing(&db, &files) + &tally(total - failed - skipped, failed, skipped, broken)
+            listing(&db, &files)
+                + &concepts
+                + &tally(total - failed - skipped, failed, skipped, broken)
         }
         Format::Junit => junit::report(&db, &files),
     })?;
+    if args.format == Format::Junit {
+        write!(anstream::stderr(), "{concepts}")?;
+    }
     let mut fails = failed > 0 || broken > 0;
     if args.coverage || args.min_coverage.is_some() {
         let (report, percent) = coverage::report(&db, &files);

@@ -5,16 +5,13 @@ use foldhash::{HashMap, HashMapExt, HashSet};
 use crate::compiler::report::diagnostic::{Code, Diagnostic, Place};
 use crate::compiler::resolve::declarations::{DeclId, Declaration};
 use crate::compiler::source::db::{Contents, Db};
+use crate::pack::concept::{LONGEST_EXAMPLE, MOST_EXAMPLES};
 use crate::syntax::MAX_FILE_BYTES;
 use crate::syntax::ast::{DeclKind, Example, Str};
 use crate::syntax::lexer::{BOM, LINE_BREAKS};
 
 /// With fewer on a side, a concept learns the examples' wording more than their meaning.
 const ENOUGH: usize = 8;
-
-const MOST: usize = 2_000;
-
-const LONGEST: usize = 2_000;
 
 /// By concept, its `yes` examples and its `no` ones, each once and in order.
 pub(crate) type Examples = HashMap<DeclId, [Vec<String>; 2]>;
@@ -68,8 +65,8 @@ fn read<'a>(
         let error = Diagnostic::new(Code::Syntax, *place, "this example is empty");
         out.push(error.label("says nothing").help("write a sentence here, or remove it"));
     }
-    if let Some((_, place)) = found.iter().find(|(text, _)| text.len() > LONGEST) {
-        let message = format!("an example is longer than the limit of {LONGEST} bytes");
+    if let Some((_, place)) = found.iter().find(|(text, _)| text.len() > LONGEST_EXAMPLE) {
+        let message = format!("an example is longer than the limit of {LONGEST_EXAMPLE} bytes");
         let error = Diagnostic::new(Code::Limit, *place, message).label("too long");
         out.push(error.help("texts are scored a sentence at a time, so give single sentences"));
     }
@@ -97,8 +94,8 @@ fn lines_of<'a>(db: &'a dyn Db, decl: &Declaration, path: &Str) -> Result<Vec<&'
 
 fn count(decl: &Declaration, [yes, no]: &[Vec<Placed<'_>>; 2]) -> Option<Diagnostic> {
     let (name, place) = (decl.name(), decl.name_place());
-    let found = if yes.len().max(no.len()) > MOST {
-        let message = format!("`{name}` is past the limit of {MOST} examples on a side");
+    let found = if yes.len().max(no.len()) > MOST_EXAMPLES {
+        let message = format!("`{name}` is past the limit of {MOST_EXAMPLES} examples on a side");
         Diagnostic::new(Code::Limit, place, message).help("keep those that differ most")
     } else if yes.len().min(no.len()) < ENOUGH {
         Diagnostic::new(Code::FewExamples, place, format!("`{name}` has too few examples"))
@@ -111,7 +108,7 @@ fn count(decl: &Declaration, [yes, no]: &[Vec<Placed<'_>>; 2]) -> Option<Diagnos
 
 /// The model is blind to letter case and spacing.
 fn overlaps([yes, no]: &[Vec<Placed<'_>>; 2]) -> Vec<Diagnostic> {
-    let key = |text: &str| String::from_iter(text.to_lowercase().split_whitespace());
+    let key = |text: &str| Vec::from_iter(text.to_lowercase().split_whitespace()).join(" ");
     let meant: HashMap<String, Place> = yes.iter().map(|(text, at)| (key(text), *at)).collect();
     let warning = |(text, place): &Placed<'_>| {
         let other = *meant.get(&key(text))?;

@@ -7,7 +7,7 @@ use super::value::{Part, Value};
 use super::{Evaluator, Step};
 use crate::pack::Sense;
 use crate::runtime::linked::NodeId;
-use crate::runtime::scorer::{LinkedConcept, Method, Reading, Scorer, similarity};
+use crate::runtime::scorer::{LinkedConcept, Method, Reading, Scorer, probability, similarity};
 use crate::text::{Document, Region, Span};
 
 /// What the model costs for a byte. It lets the rules read about 250 kB in one message.
@@ -47,11 +47,6 @@ fn cost(spans: impl Iterator<Item = Span>) -> usize {
         .map(|span| span.range().len() + SENTENCE_BYTES)
         .sum::<usize>()
         .saturating_mul(STEPS_PER_BYTE)
-}
-
-/// To four places, so that what a rule compares is what its evidence shows.
-fn probability(logit: f32) -> f64 {
-    (1e4 / (1.0 + f64::from(-logit).exp())).round() / 1e4
 }
 
 impl Evaluator<'_> {

@@ -1,0 +1,5 @@
+//! The tests that need the model, which is downloaded if it is not in the cache.
+
+mod concepts;
+#[path = "../support/mod.rs"]
+mod support;
