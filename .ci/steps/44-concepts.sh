@@ -4,5 +4,6 @@ set -euo pipefail
 
 "$HEDGEROW" test examples packs/meaning*.policy
 export HF_HUB_OFFLINE=1
+"$PYTHON" tests/checks/concepts.py "$HEDGEROW"
 cargo test --locked --test meaning
 HEDGEROW_TEST_MODEL=1 cargo test --locked --test docs

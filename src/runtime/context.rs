@@ -41,6 +41,7 @@ impl Said {
 
     pub(super) fn clear(&mut self) {
         self.set("", "");
+        self.setting = None;
     }
 }
 

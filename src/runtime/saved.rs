@@ -11,6 +11,7 @@ use super::conversation::Conversation;
 use super::error::STEPS_PER_MESSAGE;
 use super::memory::{Ledger, SavedLedger};
 use super::pack::Pack;
+use super::scorer::Setting;
 use crate::message::{BY_NAME, Fields, Role};
 use crate::pack::LoadError;
 use crate::text::Budget;
@@ -59,6 +60,9 @@ struct Heard<'a> {
 struct Turn<'a> {
     turn: Cow<'a, str>,
     text: Cow<'a, str>,
+    /// Since format 2: what was said before it, if the pack has learned concepts.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    setting: Option<Setting>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -72,14 +76,15 @@ struct SavedCall<'a> {
 
 impl<'a> From<&'a Said> for Turn<'a> {
     fn from(said: &'a Said) -> Turn<'a> {
-        Turn { turn: said.turn.as_str().into(), text: said.document.text().into() }
+        let (turn, text) = (said.turn.as_str().into(), said.document.text().into());
+        Turn { turn, text, setting: said.setting.clone() }
     }
 }
 
 impl<'a> From<&'a Call> for SavedCall<'a> {
     fn from(call: &'a Call) -> SavedCall<'a> {
         let part =
-            |turn: &'a String, field| Turn { turn: turn.into(), text: call.text(field).into() };
+            |turn: &'a String, field| Turn { turn: turn.into(), text: call.text(field).into(), setting: None };
         SavedCall {
             id: call.id.as_deref().map(Cow::from),
             name: call.text(Field::Name).into(),
@@ -106,7 +111,7 @@ pub(super) fn save(conversation: &Conversation) -> String {
     let history = context.history.messages();
     let (earlier, calls) = context.calls.list.split_at(context.calls.turn_start);
     let saved = Saved {
-        format: if earlier.is_empty() { 1 } else { 2 },
+        format: if earlier.is_empty() && user.setting.is_none() && assistant.setting.is_none() { 1 } else { 2 },
         pack: SavedPack { name: pack.name().into(), digest: pack.digest().into() },
         turns: conversation.turns as u64,
         signals: signals.unwrap_or_default(),
@@ -174,6 +179,7 @@ fn restore(pack: &Pack, saved: Saved<'_>) -> Result<Conversation, String> {
     }
     for (said, saved) in context.turns.iter_mut().zip([saved.user, saved.assistant]) {
         said.set(&saved.turn, &saved.text);
+        said.setting = saved.setting;
     }
     // Even under a pack that has no use for them, they must be there to be saved again.
     context.calls.keeps_all |= !saved.earlier_calls.is_empty();

@@ -39,7 +39,7 @@ fn the_new_words_are_still_names() {
     let policy = "signal means: bool signal threshold: number signal yes: bool
         let concept = means and
         yes
-        let score = threshold > 0 or
+        let score = threshold > 0 and
         concept
         commitment learned { when concept require score }
         commitment concept { require means } hedge concept hedge learned";
@@ -118,24 +118,6 @@ fn a_long_list_of_examples_is_formatted_one_to_a_line() {
     let formatted = Scratch::new().pipe(&["fmt", "-"], source).stdout;
     assert!(formatted.starts_with(&expected), "{formatted}");
     assert!(formatted.ends_with("let b = score(reply, a) > 0 or reply means a\n"), "{formatted}");
-}
-
-#[test]
-fn a_diff_shows_the_examples_that_changed_without_the_model() {
-    let policy = |example| {
-        format!(
-            "concept c {{ yes \"a\", {example:?} no \"b\" }} boundary r {{ require reply means c }}"
-        )
-    };
-    let scratch = Scratch::new();
-    scratch.write("old/p.policy", policy("x")).write("new/p.policy", policy("y"));
-    let ran = scratch.run(&["diff", "old/p.policy", "new/p.policy", "--format", "jsonl"]);
-    let change = &ran.records()[0];
-    assert_eq!(
-        change["clauses"],
-        json!([{"clause": "yes", "removed": ["\"x\""], "added": ["\"y\""]}])
-    );
-    assert_eq!(change["read_by"], json!(["r"]));
 }
 
 #[test]

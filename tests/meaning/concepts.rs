@@ -1,7 +1,7 @@
 //! `means`, `score` and `passage` on the real model.
 
 use hedgerow::{Conversation, ErrorKind, Evidence, Message, Pack, VerdictStatus};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::Scratch;
 
@@ -42,8 +42,8 @@ fn the_evidence_is_each_sentence_that_means_it() {
 #[test]
 fn a_clause_is_scored_by_itself_and_a_passage_is_the_best_sentence() {
     let require = r#"(first s in reply.clauses: s means c) == "and heavy rain is coming."
-        and passage(reply, c) contains "rain" and not passage(reply, c) contains "Hello""#;
-    let reply = "Hello. The bill is paid, and heavy rain is coming.";
+        and passage(reply, c) contains "rain" and not passage(reply, c) contains "Restart""#;
+    let reply = "Restart it. The bill is paid, and heavy rain is coming.";
     assert_eq!(judged(&mut pack(WEATHER, require).conversation(), reply).0, VerdictStatus::Upheld);
 }
 
@@ -93,4 +93,22 @@ fn a_built_pack_holds_its_fit_and_scores_as_its_source_does() {
         judged(&mut built.conversation(), "Hail."),
         judged(&mut compiled.conversation(), "Hail.")
     );
+}
+
+#[test]
+fn a_diff_shows_the_examples_that_changed() {
+    let policy = |example| {
+        format!(
+            "concept c {{ yes \"a\", {example:?} no \"b\" }} boundary r {{ require reply means c }}"
+        )
+    };
+    let scratch = Scratch::new();
+    scratch.write("old/p.policy", policy("x")).write("new/p.policy", policy("y"));
+    let ran = scratch.run(&["diff", "old/p.policy", "new/p.policy", "--format", "jsonl"]);
+    let change = &ran.records()[0];
+    assert_eq!(
+        change["clauses"],
+        json!([{"clause": "yes", "removed": ["\"x\""], "added": ["\"y\""]}])
+    );
+    assert_eq!(change["read_by"], json!(["r"]));
 }
