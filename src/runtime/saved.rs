@@ -83,8 +83,11 @@ impl<'a> From<&'a Said> for Turn<'a> {
 
 impl<'a> From<&'a Call> for SavedCall<'a> {
     fn from(call: &'a Call) -> SavedCall<'a> {
-        let part =
-            |turn: &'a String, field| Turn { turn: turn.into(), text: call.text(field).into(), setting: None };
+        let part = |turn: &'a String, field| Turn {
+            turn: turn.into(),
+            text: call.text(field).into(),
+            setting: None,
+        };
         SavedCall {
             id: call.id.as_deref().map(Cow::from),
             name: call.text(Field::Name).into(),
@@ -111,7 +114,11 @@ pub(super) fn save(conversation: &Conversation) -> String {
     let history = context.history.messages();
     let (earlier, calls) = context.calls.list.split_at(context.calls.turn_start);
     let saved = Saved {
-        format: if earlier.is_empty() && user.setting.is_none() && assistant.setting.is_none() { 1 } else { 2 },
+        format: if earlier.is_empty() && user.setting.is_none() && assistant.setting.is_none() {
+            1
+        } else {
+            2
+        },
         pack: SavedPack { name: pack.name().into(), digest: pack.digest().into() },
         turns: conversation.turns as u64,
         signals: signals.unwrap_or_default(),
