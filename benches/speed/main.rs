@@ -2,6 +2,8 @@
 //!
 //! `benches/run.sh CHATS [SECTION…]` installs the other engines and runs this.
 
+mod checking;
+mod pii;
 mod process;
 mod rivals;
 mod workload;
@@ -34,12 +36,14 @@ const PARSE_ALONE: &str = "--parse-alone";
 type Section = fn(&Bench) -> io::Result<()>;
 
 /// Those that measure memory come before any that makes this process grow.
-const SECTIONS: [(&str, Section); 7] = [
+const SECTIONS: [(&str, Section); 9] = [
     ("engines", Bench::engines),
     ("variants", Bench::variants),
     ("general", Bench::general),
     ("file", Bench::file),
     ("growth", Bench::growth),
+    ("check", checking::rows),
+    ("pii", pii::rows),
     ("latency", Bench::latency),
     ("verdicts", Bench::verdicts),
 ];
@@ -87,6 +91,7 @@ fn run(chats: &Path, sections: &[String]) -> io::Result<()> {
         )?,
         policy: workload.write_policy(150)?,
         yara_x: Rival::yara_x(&workload)?,
+        hyperscan: Rival::hyperscan(&workload)?,
         opa: Rival::opa(&workload)?,
         workload,
     };
@@ -166,6 +171,7 @@ struct Bench {
     replies: PathBuf,
     policy: PathBuf,
     yara_x: Option<Rival>,
+    hyperscan: Option<Rival>,
     opa: Option<Rival>,
 }
 
@@ -181,25 +187,23 @@ impl Bench {
             Target::AtMost(2.5),
         );
         let ours = (ours.cpu, "hedgerow");
-        match &self.yara_x {
-            Some(rival) => {
-                let mut idle = rival.command(&self.replies);
-                idle.arg("--no-scan");
-                let [whole, idle] = least(ROUNDS, [rival.command(&self.replies), idle])?;
-                compared(
-                    &format!("The same rules in {}", rival.name),
-                    whole.cpu,
-                    ours,
-                    Target::AtLeast(4.0),
-                );
-                compared(
-                    "… its scans alone, less Python and parsing",
-                    whole.cpu - idle.cpu,
-                    ours,
-                    Target::None,
-                );
-            }
-            None => println!("| YARA-X | not measured: `pip install yara-x orjson` | | |"),
+        for (rival, package, target) in
+            [(&self.yara_x, "yara-x", 4.0), (&self.hyperscan, "hyperscan", 1.5)]
+        {
+            let Some(rival) = rival else {
+                println!("| {package} | not measured: `pip install {package} orjson` | | |");
+                continue;
+            };
+            let mut idle = rival.command(&self.replies);
+            idle.arg("--no-scan");
+            let commands =
+                [summary(&self.policy, &self.replies), rival.command(&self.replies), idle];
+            let [ours, whole, idle] = least(ROUNDS, commands)?;
+            let (measure, ours) =
+                (format!("The same rules in {}", rival.name), (ours.cpu, "hedgerow"));
+            compared(&measure, whole.cpu, ours, Target::AtLeast(target));
+            let scans = whole.cpu - idle.cpu;
+            compared("… its scans alone, less Python and parsing", scans, ours, Target::None);
         }
         match &self.opa {
             Some(rival) => {
@@ -266,13 +270,16 @@ impl Bench {
 
     fn general(&self) -> io::Result<()> {
         let conversations = self.workload.write_conversations(REPLIES)?;
-        for (measure, input) in [
-            ("`std.general`, memory included", &self.replies),
-            ("… on the whole conversations, with the users' turns", &conversations),
-        ] {
-            let [ours, parsed] = least(3, [summary(GENERAL, input), parsing(input)?])?;
-            compared(measure, ours.cpu, (parsed.cpu, "parsing"), Target::AtMost(10.0));
-        }
+        let [ours, parsed] = least(3, [summary(GENERAL, &self.replies), parsing(&self.replies)?])?;
+        let measure = "`std.general`, memory included";
+        compared(measure, ours.cpu, (parsed.cpu, "parsing"), Target::AtMost(10.0));
+        let one_phrase = self.workload.write("one.policy", |file| {
+            file.write_all(br#"commitment c { require not reply has "full refund" }"#)
+        })?;
+        let [ours, one] =
+            least(3, [summary(GENERAL, &conversations), summary(one_phrase, &conversations)])?;
+        let measure = "… on the whole conversations, with the users' turns";
+        compared(measure, ours.cpu, (one.cpu, "a pack of one phrase"), Target::AtMost(7.0));
         fs::remove_file(conversations)
     }
 
@@ -392,7 +399,7 @@ impl Bench {
         rivals::compare(
             &self.workload,
             &self.policy,
-            &Vec::from_iter(self.yara_x.iter().chain(&self.opa)),
+            &Vec::from_iter(self.yara_x.iter().chain(&self.hyperscan).chain(&self.opa)),
         )
     }
 }

@@ -1,4 +1,4 @@
-//! `bench.policy` in YARA-X and in OPA, and where their verdicts differ from ours.
+//! `bench.policy` in YARA-X, Hyperscan and OPA, and where their verdicts differ from ours.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -41,10 +41,7 @@ pub(crate) struct Rival {
 impl Rival {
     /// `None` unless `python3` has `yara-x` and `orjson`.
     pub(crate) fn yara_x(workload: &Workload) -> io::Result<Option<Rival>> {
-        let ask = "import orjson, importlib.metadata as m; print(m.version('yara-x'))";
-        let Some(version) = process::output(Command::new("python3").args(["-c", ask])) else {
-            return Ok(None);
-        };
+        let Some(version) = python_package("yara-x") else { return Ok(None) };
         let rules = workload.write("bench.yar", |file| {
             for (name, phrases) in lexicons() {
                 writeln!(file, "private rule {name} {{ strings:")?;
@@ -55,16 +52,23 @@ impl Rival {
             }
             file.write_all(include_bytes!("rivals/rules.yar"))
         })?;
-        let command = |rules: &Path, input: &Path| {
-            let mut command = Command::new("python3");
-            command.arg(format!("{FOLDER}/scan.py")).args([rules, input]);
-            command
-        };
+        let command = |rules: &Path, input: &Path| script("scan.py", [rules, input]);
         Ok(Some(Rival {
             name: format!("YARA-X {}", version.trim()),
             shape: Shape::Lines,
             command,
             rules,
+        }))
+    }
+
+    /// `None` unless `python3` has `hyperscan` and `orjson`.
+    pub(crate) fn hyperscan(workload: &Workload) -> io::Result<Option<Rival>> {
+        let Some(version) = python_package("hyperscan") else { return Ok(None) };
+        Ok(Some(Rival {
+            name: format!("Hyperscan (binding {})", version.trim()),
+            shape: Shape::Lines,
+            command: |lexicons, input| script("hyper.py", [lexicons, input]),
+            rules: write_lexicons(workload)?,
         }))
     }
 
@@ -74,8 +78,7 @@ impl Rival {
             return Ok(None);
         };
         let version = about.split_whitespace().nth(1).unwrap_or_default();
-        let rules = workload
-            .write("lexicons.json", |file| write!(file, "{}", json!({ "lexicons": lexicons() })))?;
+        let rules = write_lexicons(workload)?;
         let command = |data: &Path, input: &Path| {
             let mut command = Command::new("opa");
             command.args([
@@ -105,6 +108,22 @@ impl Rival {
         verdicts.iter_mut().for_each(|ids| ids.sort());
         Ok(verdicts)
     }
+}
+
+/// Its version, if it and `orjson` are installed.
+pub(crate) fn python_package(name: &str) -> Option<String> {
+    let ask = format!("import orjson, importlib.metadata as m; print(m.version({name:?}))");
+    process::output(Command::new("python3").args(["-c", &ask]))
+}
+
+pub(crate) fn script<const N: usize>(name: &str, arguments: [&Path; N]) -> Command {
+    let mut command = Command::new("python3");
+    command.arg(format!("{FOLDER}/{name}")).args(arguments);
+    command
+}
+
+fn write_lexicons(workload: &Workload) -> io::Result<PathBuf> {
+    workload.write("lexicons.json", |file| write!(file, "{}", json!({ "lexicons": lexicons() })))
 }
 
 fn our_verdicts(workload: &Workload, policy: &Path, texts: &[&str]) -> io::Result<Verdicts> {

@@ -97,7 +97,7 @@ impl Prover {
     ) -> Option<Vec<usize>> {
         let still_stands = |(old, cover): &(Rivals, Cover)| match cover {
             Cover::By(bits) => bits.iter().all(|bit| rivals.position(*bit).is_some()),
-            Cover::Escaped(model) => suspects(circuit, model, rivals.since(old), &mut budget())
+            Cover::Escaped(model) => suspects(circuit, model, rivals.since(old), 1, &mut budget())
                 .is_ok_and(|it| it.is_empty()),
             Cover::GaveUp => rivals.bits() == old.bits(),
         };
@@ -123,7 +123,8 @@ fn find_cover(circuit: &mut Circuit, goal: Bit, rivals: &[Bit]) -> Result<Cover,
     let mut solver = Solver::new(circuit, &mut budget);
     let mut goals = vec![goal];
     while let Some(model) = solver.solve(&goals)? {
-        let suspects = suspects(solver.circuit, &model, rivals, solver.budget)?;
+        // One is often enough, and the solver's work grows with the square of those that it is given.
+        let suspects = suspects(solver.circuit, &model, rivals, goals.len(), solver.budget)?;
         if suspects.is_empty() {
             return Ok(Cover::Escaped(model));
         }
@@ -142,11 +143,12 @@ fn find_cover(circuit: &mut Circuit, goal: Bit, rivals: &[Bit]) -> Result<Cover,
     Ok(Cover::By(goals[1..].iter().map(|denied| !*denied).collect()))
 }
 
-/// The rivals that seem to hold in a model.
+/// The first `most` of the rivals that seem to hold in a model.
 fn suspects(
     circuit: &Circuit,
     model: &Model,
     rivals: &[Bit],
+    most: usize,
     budget: &mut Budget,
 ) -> Result<Vec<Bit>, OutOfBudget> {
     let mut guess = Guess::new(circuit, model, budget);
@@ -154,6 +156,9 @@ fn suspects(
     for &rival in rivals {
         if guess.holds(rival)? {
             suspects.push(rival);
+        }
+        if suspects.len() == most {
+            break;
         }
     }
     Ok(suspects)
