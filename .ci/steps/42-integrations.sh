@@ -9,7 +9,7 @@ conda_tool shellcheck
 
 "$PYTHON" -m check_jsonschema --builtin-schema vendor.github-actions action.yml
 shellcheck action/*.sh
-actionlint examples/ci/policies.yml
+actionlint examples/ci/policies.yml .github/workflows/*.yml
 
 # actionlint checks a workflow's inputs only against an action in the same repository.
 project=$(mktemp -d)
