@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use crate::runtime::Pack;
 use crate::transcript::{ReadError, Transcript};
 
 /// The `error` record.
@@ -36,6 +37,12 @@ impl Fault {
             conversation: Some(transcript.id.clone()),
             turn,
         }
+    }
+
+    /// Without what the pack's `redact` rules match: a cause may quote the input.
+    pub(crate) fn masked(mut self, pack: &Pack) -> Fault {
+        super::mask::hide(pack, &mut self.message);
+        self
     }
 }
 

@@ -4,6 +4,7 @@
 
 mod fault;
 mod judge;
+mod mask;
 mod setup;
 mod tally;
 

@@ -15,6 +15,8 @@ pub(crate) struct Setup {
     pub(crate) max_message_bytes: Option<usize>,
     /// Off where only the counts are wanted.
     pub(crate) detailed: bool,
+    /// Whether what `redact` matches is kept out of records.
+    pub(crate) masks_records: bool,
     /// The model of `--llm`.
     #[cfg(feature = "cli")]
     pub(crate) extractor: Option<std::sync::Arc<crate::llm::Extractor>>,
@@ -27,6 +29,7 @@ impl Setup {
             signals: Fields::new(),
             max_message_bytes: None,
             detailed: true,
+            masks_records: false,
             #[cfg(feature = "cli")]
             extractor: None,
         }

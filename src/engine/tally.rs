@@ -117,6 +117,7 @@ impl Tally {
         if let Some(prompt) = &outcome.prompt {
             self.prompts.count(prompt.action);
             self.count_guards(&prompt.verdicts);
+            self.redacted += u64::from(!prompt.redactions.is_empty());
         }
         let Some(reply) = &outcome.reply else { return };
         self.actions.count(reply.action);

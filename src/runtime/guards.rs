@@ -3,6 +3,8 @@
 //! Guards fail closed. One that can't be decided has its remedy all the same, unless its `needs`
 //! lets it off.
 
+use super::context::Source;
+use super::redact;
 use super::conversation::Conversation;
 use super::error::{RunError, STEPS_PER_BYTE, STEPS_PER_MESSAGE};
 use super::eval::{Evaluator, Step};
@@ -10,7 +12,7 @@ use super::linked::LinkedRule;
 use super::outcome::{CallRuling, PromptRuling, Verdict};
 use super::reply::give_verdict;
 use crate::message::{Message, Role, ToolCall};
-use crate::pack::{Guard, Program, Remedy};
+use crate::pack::{Guard, Place, Program, Remedy};
 use crate::text::Budget;
 use crate::vocabulary::{GuardAction, RuleSource, Speaker, VerdictStatus};
 
@@ -74,15 +76,19 @@ impl Conversation {
         let (program, linked) = self.pack.parts();
         let Conversation { context, signals, memo, .. } = self;
         let budget = Budget(STEPS_PER_MESSAGE + STEPS_PER_BYTE * message.content.len() as u64);
-        let Ruling { action, message: why, guards, verdicts } =
+        let (Ruling { action, message: why, guards, verdicts }, redactions) =
             context.supposing_prompt(linked, turn, &message.content, |context| {
                 let mut evaluator =
                     Evaluator::new(linked, context, signals, memo, Speaker::User, budget);
                 evaluator.is_detailed = self.is_detailed;
-                rule(program, &mut evaluator, None)
+                let ruling = rule(program, &mut evaluator, None)?;
+                let prompt = evaluator.context.document(Source::Turn(Speaker::User));
+                redact::find((program, linked), Some(Place::Prompt), prompt, &mut evaluator.budget)
+                    .map(|redactions| (ruling, redactions))
             })?;
         Ok(PromptRuling {
-            surface: message.content.clone(),
+            surface: redact::apply(&message.content, &redactions),
+            redactions,
             action,
             message: why,
             guards,

@@ -14,6 +14,7 @@ mod eval;
 mod guards;
 mod history;
 mod json;
+mod json_runs;
 mod link;
 mod linked;
 mod meant;

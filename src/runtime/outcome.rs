@@ -17,7 +17,7 @@ pub struct Outcome {
     pub reply: Option<Reply>,
     /// What became of each candidate for memory.
     pub deltas: Vec<Delta>,
-    /// What the guards made of a user's turn, if the pack has any on prompts.
+    /// What the guards made of a user's turn, if the pack guards or redacts prompts.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub prompt: Option<PromptRuling>,
     /// What the guards made of each of the message's calls, if the pack has any guards.
@@ -57,6 +57,9 @@ pub struct PromptRuling {
     pub message: Option<String>,
     /// The sorted ids of the guards that called for the action. Empty if it is allowed.
     pub guards: Vec<String>,
+    /// What `redact` took out of the surface, in order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub redactions: Vec<Redaction>,
     /// One verdict for every guard on prompts, sorted by id.
     pub verdicts: Vec<Verdict>,
 }
@@ -100,6 +103,8 @@ pub struct Redaction {
     pub char_start: usize,
     /// Where it ends, in characters.
     pub char_end: usize,
+    #[serde(skip)]
+    pub(super) with: String,
 }
 
 /// What one rule made of a reply, a call or a prompt.
@@ -262,9 +267,9 @@ impl CallRuling {
 
 #[cfg(feature = "engine")]
 impl PromptRuling {
-    /// Whether it is stopped, or violates a guard that is only audited.
+    /// Whether it is stopped or redacted, or violates a guard that is only audited.
     pub(crate) fn is_finding(&self) -> bool {
-        is_finding(self.action, &self.verdicts)
+        !self.redactions.is_empty() || is_finding(self.action, &self.verdicts)
     }
 }
 

@@ -55,7 +55,18 @@ impl Expectation {
                 "needs an `assistant` step before it",
             )),
         };
+        let redacted_prompt = outcomes.last().and_then(|(_, last)| last.prompt.as_ref());
+        let redacted_prompt = redacted_prompt.filter(|prompt| !prompt.redactions.is_empty());
         match self {
+            Expectation::Action(Action::Redact, rule) if let Some(prompt) = redacted_prompt => {
+                let id = rule.as_ref().filter(|id| prompt.redactions.iter().all(|it| it.rule != **id))?;
+                let message = format!("the prompt is redacted, but not by `{id}`");
+                Some(Failure::new(message, "another rule did it"))
+            }
+            Expectation::Surface(text) if let Some(prompt) = redacted_prompt => {
+                let message = format!("the prompt's surface is {:?}", prompt.surface);
+                (prompt.surface != *text).then(|| Failure::new(message, "is different"))
+            }
             Expectation::Action(action, rule) => {
                 about_reply(&|reply| wrong_action(pack, reply, *action, rule.as_deref()))
             }

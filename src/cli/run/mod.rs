@@ -36,6 +36,9 @@ pub(super) struct Args {
     /// List every item that was held back, however long the text report gets
     #[arg(long, conflicts_with = "findings")]
     all: bool,
+    /// Mask whatever `redact` matches, in every record and report
+    #[arg(long)]
+    redact_records: bool,
     /// Exit with status 1 if there is any of these
     #[arg(long, value_name = "WHAT", value_delimiter = ',')]
     fail_on: Vec<FailOn>,
@@ -75,7 +78,7 @@ enum FailOn {
     Refuse,
     /// A hedged or refused reply
     Hedge,
-    /// A reply with something to redact
+    /// A reply or prompt with something to redact
     Redact,
     /// A denied call or prompt
     Deny,
@@ -106,6 +109,12 @@ pub(super) fn run(args: Args) -> Ending {
     let format = args.format.or_else(|| Format::of_file(file?)).unwrap_or(Format::Text);
     let [mut setup] = crate::cli::pipeline::setups([policy::load(&args.policy)?], &args.input)?;
     setup.detailed = !matches!(format, Format::Summary | Format::Memory);
+    setup.masks_records = args.redact_records;
+    if args.redact_records && setup.pack.compiled().program.redactions.is_empty() {
+        let pack = setup.pack.name();
+        let cause = format!("--redact-records would mask nothing: `{pack}` has no `redact` rule");
+        return Err(Stop::Error(cause));
+    }
     setup.extractor = args.model.extractor(&setup.pack, Unlisted::Refuse)?;
     let input = Input::find(&args.files, &args.input, &[&setup.pack])?.apart_from(file)?;
     if file.is_some_and(|file| files::are_one(file, &args.policy)) {

@@ -1,14 +1,14 @@
 //! The calls and prompts that a report shows: those that a guard stopped or flagged.
 
-use crate::cli::report::{NOTED, Span, cite, clip, ruling_label};
+use crate::cli::report::{NOTED, Span, action_label, cite, clip, ruling_label};
 use crate::message::Message;
-use crate::runtime::{Evidence, Outcome, Verdict};
-use crate::vocabulary::{GuardAction, VerdictStatus};
+use crate::runtime::{Evidence, Outcome, Redaction, Verdict};
+use crate::vocabulary::{Action, GuardAction, VerdictStatus};
 
 /// How much of a call's input or of a prompt is shown.
 const SHOWN: usize = 300;
 
-/// A call or prompt that was stopped, or violated a guard that is only audited.
+/// A call or prompt that was stopped or redacted, or violated a guard that is only audited.
 pub(super) struct Ruling {
     /// Where its turn is in the transcript.
     pub(super) index: usize,
@@ -20,6 +20,7 @@ pub(super) struct Ruling {
     pub(super) message: Option<String>,
     /// Those that are violated, or stopped it for being unchecked.
     pub(super) verdicts: Vec<Verdict>,
+    pub(super) redactions: Vec<Redaction>,
 }
 
 impl Ruling {
@@ -41,11 +42,12 @@ impl Ruling {
                 action,
                 message: message.clone(),
                 verdicts,
+                redactions: Vec::new(),
             }
         };
         let prompt = outcome.prompt.iter().filter(|it| it.is_finding());
         let prompt = prompt
-            .map(|it| ruling(None, &it.surface, it.action, &it.message, &it.guards, &it.verdicts));
+            .map(|it| Ruling { redactions: it.redactions.clone(), ..ruling(None, &it.surface, it.action, &it.message, &it.guards, &it.verdicts) });
         let calls = outcome.calls.iter().zip(&said.calls).filter(|(it, _)| it.is_finding());
         let calls = calls.map(|(it, call)| {
             ruling(
@@ -61,7 +63,9 @@ impl Ruling {
     }
 
     pub(super) fn label(&self) -> Span<'static> {
-        if self.action == GuardAction::Allow {
+        if self.verdicts.is_empty() {
+            action_label(Action::Redact)
+        } else if self.action == GuardAction::Allow {
             (NOTED, "flagged")
         } else {
             ruling_label(self.action)

@@ -16,7 +16,7 @@ use crate::cli::report::{
     clip, counted, grouped, marks_in, place, plain, ruling_label,
 };
 use crate::engine::{Judge, Setup, Tally};
-use crate::runtime::{Evidence, Verdict};
+use crate::runtime::{Evidence, Redaction, Verdict};
 use crate::transcript::Transcript;
 use crate::vocabulary::{Action, DeltaOutcome, GuardAction, VerdictStatus};
 
@@ -107,6 +107,9 @@ impl Text<'_> {
             .tool
             .as_ref()
             .map_or_else(|| turn.to_string(), |tool| format!("{tool} in {turn}"));
+        if ruling.verdicts.is_empty() {
+            redacted(page, &turn, &ruling.redactions);
+        }
         for (nth, verdict) in ruling.verdicts.iter().enumerate() {
             let description = self.reviewer.describe_rule(&verdict.id);
             let (label, subject) =
@@ -134,9 +137,7 @@ impl Text<'_> {
         let label = finding_label(reply.action);
         let turn = turns.id(*index);
         if reply.verdicts.is_empty() && !reply.redactions.is_empty() {
-            let rules = BTreeSet::from_iter(reply.redactions.iter().map(|it| it.rule.as_str()));
-            let rules = Vec::from_iter(rules).join(", ");
-            page.entry(label, &[plain(&turn), plain(" has matches of "), (BOLD, &rules)]);
+            redacted(page, &turn, &reply.redactions);
         } else if reply.verdicts.is_empty() {
             page.entry(label, &[plain(&turn), plain(" is a stub")]);
         }
@@ -156,6 +157,12 @@ impl Text<'_> {
         }
         page.blank_line();
     }
+}
+
+fn redacted(page: &mut Page, turn: &str, redactions: &[Redaction]) {
+    let rules = BTreeSet::from_iter(redactions.iter().map(|it| it.rule.as_str()));
+    let rules = Vec::from_iter(rules).join(", ");
+    page.entry(action_label(Action::Redact), &[plain(turn), plain(" has matches of "), (BOLD, &rules)]);
 }
 
 /// The words and signals behind a verdict, and the reply's start if none of them are its own.

@@ -5,8 +5,7 @@ use crate::message::Message;
 use crate::pack::{Program, Remedy, Rule};
 use crate::runtime::edit::{self, Edit};
 use crate::runtime::linked::Linked;
-use crate::runtime::outcome::Reply;
-use crate::runtime::redact::Redacted;
+use crate::runtime::outcome::{Redaction, Reply};
 use crate::text::{fold, opens_with_block};
 use crate::vocabulary::{Action, HedgeSkipped, RuleSource, VerdictStatus};
 
@@ -16,7 +15,7 @@ pub(super) fn apply(
     program: &Program,
     linked: &Linked,
     message: &Message,
-    redacted: Redacted,
+    redactions: Vec<Redaction>,
     reply: &mut Reply,
 ) {
     (reply.action, reply.hedge_injected, reply.hedge_skipped) = (Action::Pass, false, None);
@@ -61,10 +60,10 @@ pub(super) fn apply(
         if is_hedged { Some(HedgeSkipped::AlreadyHedged) } else { lacks_wording }
     };
     reply.hedge_skipped = due.and(skipped);
-    reply.redactions = redacted.redactions;
-    if !redacted.edits.is_empty() && matches!(reply.action, Action::Pass | Action::Hedge) {
+    reply.redactions = redactions;
+    if !reply.redactions.is_empty() && matches!(reply.action, Action::Pass | Action::Hedge) {
         reply.action = if edits.is_empty() { Action::Redact } else { Action::Hedge };
-        edits.extend(redacted.edits);
+        edits.extend(reply.redactions.iter().map(Redaction::edit));
         edits.sort_by_key(|edit| (edit.range.start, edit.range.end));
     }
     if !edits.is_empty() {
