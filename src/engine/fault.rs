@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::runtime::Pack;
 use crate::transcript::{ReadError, Transcript};
 
 /// The `error` record.
@@ -14,7 +13,7 @@ use crate::transcript::{ReadError, Transcript};
 pub(crate) struct Fault {
     file: Arc<str>,
     line: Option<u64>,
-    message: String,
+    pub(super) message: String,
     /// Set if the conversation was read, so that its other records and its `end` follow.
     #[serde(skip_serializing_if = "Option::is_none")]
     conversation: Option<String>,
@@ -37,12 +36,6 @@ impl Fault {
             conversation: Some(transcript.id.clone()),
             turn,
         }
-    }
-
-    /// Without what the pack's `redact` rules match: a cause may quote the input.
-    pub(crate) fn masked(mut self, pack: &Pack) -> Fault {
-        super::mask::hide(pack, &mut self.message);
-        self
     }
 }
 

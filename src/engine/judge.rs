@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::mem;
 
+use super::mask::Masker;
 use super::{Fault, Setup, Tally};
 #[cfg(feature = "cli")]
 use crate::llm::{self, Failure};
@@ -26,6 +27,7 @@ pub(crate) struct Judge {
     faults: Vec<Fault>,
     /// Whether this conversation's faults already say that the model is no longer asked.
     told_of_giving_up: bool,
+    masker: Option<Masker>,
 }
 
 /// What came of one turn.
@@ -52,24 +54,30 @@ impl Judge {
             tally: setup.empty_tally(),
             faults: Vec::new(),
             told_of_giving_up: false,
+            masker: setup.masks_records.then(|| Masker::new(&setup.pack)),
         }
     }
 
     /// Starts or resumes the transcript's conversation, taking its fields. Returns how many turns
     /// its earlier pieces had.
     pub(crate) fn begin(&mut self, transcript: &mut Transcript) -> usize {
+        self.masker.iter().for_each(|masker| masker.hide_id(&mut transcript.id));
         match self.waiting.remove(&transcript.id) {
             Some(resumed) => self.spare.push(mem::replace(&mut self.current, resumed)),
             None => self.current.restart(mem::take(&mut transcript.fields)),
         }
         self.told_of_giving_up = false;
+        self.masker.iter_mut().for_each(|masker| masker.begin(transcript, self.current.turns()));
         self.current.turns()
     }
 
     /// Judges the transcript's turn at `index`.
     pub(crate) fn push(&mut self, transcript: &Transcript, index: usize) -> Judged<'_> {
         #[cfg_attr(not(feature = "cli"), expect(unused_mut))]
-        let mut message = Cow::Borrowed(&transcript.turns[index].message);
+        let mut message = match &self.masker {
+            Some(masker) => Cow::Owned(masker.original(index).clone()),
+            None => Cow::Borrowed(&transcript.turns[index].message),
+        };
         let (number, known_faults) = (self.current.turns() + 1, self.faults.len());
         self.tally.turns += 1;
         let fault = |cause: String| {
@@ -87,13 +95,14 @@ impl Judge {
         let outcome = match self.current.push(&message) {
             Ok(outcome) => {
                 self.tally.count_outcome(outcome);
-                Some(outcome)
+                Some(self.masker.as_mut().map_or(outcome, |it| it.outcome(transcript, outcome)))
             }
             Err(error) => {
                 self.faults.push(fault(error.to_string()));
                 None
             }
         };
+        self.setup.mask(&mut self.faults[known_faults..]);
         Judged { outcome, faults: &self.faults[known_faults..] }
     }
 
@@ -115,11 +124,13 @@ impl Judge {
             return None;
         }
         let known_faults = self.faults.len();
-        let items = self.current.items().unwrap_or_else(|error| {
+        let mut items = self.current.items().unwrap_or_else(|error| {
             self.faults.push(Fault::within(transcript, None, error));
             Vec::new()
         });
         self.tally.count_end(&items);
+        self.masker.iter_mut().for_each(|masker| masker.end(transcript, &mut items));
+        self.setup.mask(&mut self.faults[known_faults..]);
         Some(Ended { items, turns: self.current.turns(), faults: &self.faults[known_faults..] })
     }
 
@@ -165,6 +176,10 @@ impl Judge {
         let supplied = conversations.flat_map(Conversation::supplied_signals);
         self.tally.supplied_signals.extend(supplied.map(str::to_owned));
         mem::replace(&mut self.tally, self.setup.empty_tally())
+    }
+
+    pub(crate) fn setup(&self) -> &Setup {
+        &self.setup
     }
 
     pub(crate) fn take_faults(&mut self) -> Vec<Fault> {

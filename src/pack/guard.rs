@@ -76,6 +76,7 @@ impl Program {
             | Expr::Member { name: Member::Args | Member::Result, .. }
             | Expr::Quantify { op: Last | Count | Sum, .. }
             | Expr::IsKnown(_) => true,
+            Expr::Search { any_of, .. } if any_of.iter().any(super::Entry::has_checksum) => true,
             Expr::Quantify { op: First, list, .. } if self.is_calls(list) => true,
             _ => expr.operands().into_iter().any(|operand| self.came_with_guards(operand)),
         }

@@ -337,7 +337,7 @@ impl BlockedModel {
 }
 
 impl Entry {
-    fn has_checksum(&self) -> bool {
+    pub(super) fn has_checksum(&self) -> bool {
         match self {
             Entry::Pattern(pattern) => crate::text::Checksum::split(pattern).0.is_some(),
             Entry::Sequence(steps) => {

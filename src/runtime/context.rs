@@ -1,7 +1,9 @@
 //! The texts that rules can read, each kept with what has been worked out about it.
 
+use foldhash::HashMap;
+
 use super::calls::{Calls, Spot};
-use super::eval::{Catalog, Scored};
+use super::eval::{Catalog, Part, Scored};
 use super::history::History;
 use super::linked::Linked;
 use super::meant::Meant;
@@ -9,6 +11,7 @@ use super::meant::Meant;
 use super::scorer::Setting;
 use crate::message::{Message, Role};
 
+use crate::pack::Member;
 use crate::support::CharIndex;
 use crate::text::{Budget, Document, OutOfBudget};
 use crate::vocabulary::Speaker;
@@ -59,6 +62,8 @@ pub(super) enum Source {
     Turn(Speaker),
     /// Every system message so far.
     System,
+    /// One system message.
+    Instruction(u32),
     /// The summary of the candidate or item at hand.
     Summary,
     /// A call's field, or a string in one.
@@ -67,6 +72,16 @@ pub(super) enum Source {
     Prompt(u32),
     /// A string that a rule searches, such as a signal.
     Scratch(u32),
+}
+
+/// The sentences, clauses or words of the system messages.
+#[derive(Debug, Default)]
+pub(super) struct SystemList {
+    pub(super) parts: Vec<Part>,
+    /// Where each distinct text first is.
+    pub(super) positions: HashMap<String, usize>,
+    /// How many system messages it covers.
+    messages: usize,
 }
 
 #[derive(Debug, Default)]
@@ -82,6 +97,10 @@ pub(super) struct Context {
     /// One for each of the pack's plans.
     pub(super) catalogs: Vec<Catalog>,
     pub(super) scratch: Vec<Said>,
+    pub(super) system_lists: [SystemList; 3],
+    /// The system messages among the first `sifted` of `history`, if a rule reads those lists.
+    instructions: Vec<Said>,
+    sifted: usize,
     system: Said,
     /// Whether `system` has every system message. Few packs need it to.
     is_system_joined: bool,
@@ -107,6 +126,9 @@ impl Context {
         self.catalogs.clear();
         self.catalogs.resize_with(linked.plans.len(), Catalog::default);
         self.is_system_joined = false;
+        if std::mem::take(&mut self.sifted) > 0 {
+            (self.system_lists, self.instructions) = Default::default();
+        }
     }
 
     /// Takes in a message's text. The calls that it makes come after it is judged.
@@ -225,6 +247,33 @@ impl Context {
         Ok(())
     }
 
+    /// Brings one of `system_lists` up to date, and gives its position.
+    pub(super) fn split_system(&mut self, into: Member, budget: &mut Budget) -> Result<u32, OutOfBudget> {
+        for (role, turn, text) in self.history.messages_from(self.sifted) {
+            self.sifted += 1;
+            if role == Role::System {
+                self.instructions.push_mut(Said::default()).set(turn, text);
+            }
+        }
+        let (position, split): (_, fn(&mut Document, _, &mut _)) = match into {
+            Member::Sentences => (0, Document::sentences),
+            Member::Clauses => (1, Document::clauses),
+            _ => (2, Document::words),
+        };
+        let list = &mut self.system_lists[position];
+        while let Some(Said { document, .. }) = self.instructions.get_mut(list.messages) {
+            budget.spend(document.text().len())?;
+            let (source, mut regions) = (Source::Instruction(list.messages as u32), Vec::new());
+            split(document, document.whole(), &mut regions);
+            for region in regions {
+                list.positions.entry(document.slice(region).into_owned()).or_insert(list.parts.len());
+                list.parts.push(Part { source, region });
+            }
+            list.messages += 1;
+        }
+        Ok(position as u32)
+    }
+
     /// Where a byte of a source is in the turn that has it.
     pub(super) fn place(&mut self, source: Source, offset: usize) -> Place {
         let mut origin = 0;
@@ -250,6 +299,7 @@ impl Context {
         match source {
             Source::Turn(speaker) => &mut self.turns[speaker as usize],
             Source::System => &mut self.system,
+            Source::Instruction(index) => &mut self.instructions[index as usize],
             Source::Summary => &mut self.summary,
             Source::Scratch(index) => &mut self.scratch[index as usize],
             Source::Call(spot) => &mut self.calls.opened(spot).0,

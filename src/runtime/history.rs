@@ -129,7 +129,12 @@ impl History {
 
     /// The role, turn id and text of each message.
     pub(super) fn messages(&self) -> impl Iterator<Item = (Role, &str, &str)> {
-        self.messages.iter().map(|logged| self.message(logged))
+        self.messages_from(0)
+    }
+
+    /// The same, from the message at `first` on.
+    pub(super) fn messages_from(&self, first: usize) -> impl Iterator<Item = (Role, &str, &str)> {
+        self.messages[first..].iter().map(|logged| self.message(logged))
     }
 
     fn message(&self, logged: &Logged) -> (Role, &str, &str) {

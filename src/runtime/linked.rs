@@ -117,6 +117,8 @@ pub(super) enum Node {
     /// Asks a [`RunningSearch`].
     Running(Search, u32),
     Member(Member, NodeId),
+    /// The sentences, clauses or words of `system`, a list that only grows.
+    OfSystem(Member),
     Quantify {
         op: Quantifier,
         list: NodeId,

@@ -4,12 +4,11 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::edit::{self, Edit};
-use super::error::{RunError, STEPS_PER_BYTE, STEPS_PER_MESSAGE};
+use super::error::RunError;
 use super::json_runs::{self, Run};
 use super::linked::Linked;
 use super::meant::Meant;
 use super::outcome::Redaction;
-use super::pack::Pack;
 use crate::pack::{Place, Program, Redact, display_name};
 use crate::support::CharIndex;
 use crate::text::{Budget, Document, OutOfBudget, Region, Span};
@@ -135,14 +134,15 @@ pub(super) fn first_matching<'a>(
     Ok(None)
 }
 
-impl Pack {
+#[cfg(feature = "engine")]
+impl super::Pack {
     /// Redacts `text` as the rules for `place` would, or as all of them would.
-    #[allow(dead_code, reason = "only hosts need it")]
     pub(crate) fn redact(
         &self,
         place: Option<Place>,
         text: &str,
     ) -> Result<(String, Vec<Redaction>), RunError> {
+        use super::error::{STEPS_PER_BYTE, STEPS_PER_MESSAGE};
         let mut document = Document::default();
         document.set_text(text);
         let budget = &mut Budget(STEPS_PER_MESSAGE + STEPS_PER_BYTE * text.len() as u64);

@@ -7,6 +7,7 @@ mod support;
 mod diff;
 mod eval;
 mod init;
+mod masks;
 mod reports;
 mod run;
 mod streams;

@@ -70,6 +70,7 @@ fn only_a_policy_that_needs_it_builds_format_2() {
     };
     assert_eq!(format("import std.pii commitment c { require not reply has emails }"), 1);
     assert_eq!(format("import std.pii commitment c { require not reply has ibans }"), 2);
+    assert_eq!(format(r#"commitment c { require not reply has re"(?luhn)\d{15}" }"#), 2);
     assert_eq!(format(r#"redact r { find "x" }"#), 2);
 }
 
@@ -157,4 +158,27 @@ fn other_numbers_are_left_alone() {
     ] {
         assert_eq!(reply(&pack, text).surface, text);
     }
+}
+
+#[test]
+fn a_reply_that_is_json_stays_json() {
+    let pack = pii();
+    for (written, surface) in [
+        (r#"{"to": "ana@example.com"}"#, r#"{"to": "<emails>"}"#),
+        (r#"{"to": "Hi\nana\u0040example.com"}"#, r#"{"to": "Hi\n<emails>"}"#),
+        (r#"{"card": 4111111111111111, "n": 2}"#, r#"{"card": "<payment_cards>", "n": 2}"#),
+        ("```json\n[4111111111111111]\n```", "```json\n[\"<payment_cards>\"]\n```"),
+    ] {
+        assert_eq!(reply(&pack, written).surface, surface);
+    }
+}
+
+#[test]
+fn a_prompt_is_redacted_only_by_the_rules_that_name_it() {
+    let pack = Pack::compile(r#"redact a { find "alpha" in prompt } redact b { find "beta" }"#);
+    let mut conversation = pack.unwrap().conversation();
+    let prompt = conversation.push(&Message::user("alpha beta")).unwrap().prompt.clone().unwrap();
+    assert_eq!((&*prompt.surface, prompt.redactions.len()), ("[redacted] beta", 1));
+    let outcome = conversation.push(&Message::assistant("alpha beta")).unwrap();
+    assert_eq!(outcome.reply.as_ref().unwrap().surface, "alpha [redacted]");
 }

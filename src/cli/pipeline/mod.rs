@@ -135,7 +135,8 @@ impl<const PACKS: usize, J: Job<PACKS>> Worker<'_, PACKS, J> {
         let mut take = |read: Result<_, ReadError>| match read {
             Ok(transcript) => self.take(transcript, &mut part, &mut faults),
             Err(error) => {
-                let fault = Fault::from(error);
+                let mut fault = Fault::from(error);
+                self.judges[0].setup().mask(std::slice::from_mut(&mut fault));
                 self.job.render_unread(&fault, &mut part);
                 faults.push(fault);
             }

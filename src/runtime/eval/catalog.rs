@@ -134,6 +134,7 @@ impl Evaluator<'_> {
         let (context, length) = (&*self.context, self.length(list));
         let (of, changes) = match list {
             List::Calls(first) => ((context.calls.era, first), &context.calls.changes),
+            List::OfSystem(_) => ((0, 0), &Vec::new()),
             _ => ((0, 0), &context.prompt_changes),
         };
         if catalog.of != of {
@@ -238,7 +239,7 @@ impl Evaluator<'_> {
         }
         let is_settled = plan.rest == Rest::Nothing;
         if op == First
-            && matches!(list, List::Prompts)
+            && matches!(list, List::Prompts | List::OfSystem(_))
             && !(doubtful.is_empty() && incomparable.is_empty())
         {
             // Among texts, it matters whether a doubtful one comes first.

@@ -128,7 +128,7 @@ impl Evaluator<'_> {
 
     fn words(&mut self, source: Source, span: Span, lexicon: Option<LexiconId>) -> Evidence {
         let within = match source {
-            Source::Turn(_) | Source::System | Source::Prompt(_) => None,
+            Source::Turn(_) | Source::System | Source::Instruction(_) | Source::Prompt(_) => None,
             Source::Summary => Some("candidate.summary".to_owned()),
             Source::Call(spot) => {
                 let bytes = self.context.calls.written_range(spot, span);

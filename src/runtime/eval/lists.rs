@@ -20,6 +20,7 @@ impl Evaluator<'_> {
             List::Parts { start, end, .. } => (end - start) as usize,
             List::Calls(first) => self.context.calls.earlier() - first as usize,
             List::Prompts => self.context.prompts.len(),
+            List::OfSystem(list) => self.context.system_lists[list as usize].parts.len(),
             List::Elements(_, length) => length as usize,
             List::Stored(Store::Literal(list)) => self.linked.literals[list as usize].items.len(),
             List::Stored(Store::Signal(signal)) => self.signals.strings(signal).items.len(),
@@ -35,6 +36,7 @@ impl Evaluator<'_> {
             List::Stored(store) => Value::Text(Text::Stored(store, at as u32)),
             List::Calls(first) => Value::Call { at: first + at as u32, first },
             List::Prompts => self.whole(Source::Prompt(at as u32)).into(),
+            List::OfSystem(list) => self.context.system_lists[list as usize].parts[at].into(),
             List::Elements(first, _) => self.json(Spot { node: first.node + at as u32, ..first }),
         }
     }
@@ -157,6 +159,7 @@ impl Evaluator<'_> {
                 self.budget.spend(self.context.prompts.len())?;
                 self.context.prompts.iter().position(|prompt| prompt.document.text() == item)
             }
+            List::OfSystem(list) => self.context.system_lists[list as usize].positions.get(item).copied(),
             List::Parts { start, end, .. } if start == end => None,
             List::Parts { source, start, end, .. } => {
                 if !self.memo.sets.contains_key(&(start, end)) {

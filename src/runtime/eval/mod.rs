@@ -215,6 +215,9 @@ impl<'a> Evaluator<'a> {
             },
             Node::Concept(op, text, concept) => self.sense(op, text, concept)?,
             Node::Running(op, search) => self.running(op, search)?,
+            Node::OfSystem(member) => {
+                Value::List(List::OfSystem(self.context.split_system(member, &mut self.budget)?))
+            }
             Node::Member(member, of) => {
                 let of = self.value(of)?;
                 self.member(member, of)?

@@ -60,6 +60,8 @@ pub(super) enum List {
     /// The earlier calls, from this position on.
     Calls(u32),
     Prompts,
+    /// One of the context's `system_lists`.
+    OfSystem(u32),
     /// A JSON array's first element, and its length.
     Elements(Spot, u32),
 }
