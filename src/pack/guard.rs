@@ -65,11 +65,11 @@ impl Program {
             .chain(self.extracts.iter().flat_map(|it| it.about.iter().chain([&it.when])))
             .chain(self.gates.iter().map(|it| &it.when))
             .chain(self.promotions.iter().map(|it| &it.when));
-        !self.guards.is_empty() || all.any(|expr| self.came_with_guards(expr))
+        !self.guards.is_empty() || all.any(|expr| self.is_beyond_format_1(expr))
     }
 
     /// JSON comes only from `.args` and `.result`, so they stand for all that is done with it.
-    fn came_with_guards(&self, expr: &Expr) -> bool {
+    fn is_beyond_format_1(&self, expr: &Expr) -> bool {
         use Quantifier::{Count, First, Last, Sum};
         match expr {
             Expr::Input(Input::Call | Input::HistoryCalls | Input::HistoryPrompts)
@@ -78,7 +78,7 @@ impl Program {
             | Expr::IsKnown(_) => true,
             Expr::Search { any_of, .. } if any_of.iter().any(super::Entry::has_checksum) => true,
             Expr::Quantify { op: First, list, .. } if self.is_calls(list) => true,
-            _ => expr.operands().into_iter().any(|operand| self.came_with_guards(operand)),
+            _ => expr.operands().into_iter().any(|operand| self.is_beyond_format_1(operand)),
         }
     }
 

@@ -259,3 +259,19 @@ fn a_pack_is_shared_between_threads_and_a_conversation_moves_between_them() {
     let statuses = threads.map(|thread| thread.join().unwrap().reply.unwrap().verdicts[0].status);
     assert_eq!(statuses, [Violated, Upheld]);
 }
+
+#[test]
+fn the_parts_of_many_system_messages_keep_their_turns() {
+    let mut messages = Vec::new();
+    for n in 0..50 {
+        messages.push(Message::system(if n == 40 { "Be kind. Say zzz now." } else { "Be brief." }));
+        messages.extend([Message::user("Hi"), Message::assistant("Hello")]);
+    }
+    let counts = "count(system.sentences) == 51 and count(system.words) == 103";
+    assert_all(Upheld, &messages, &[counts, r#"any s in system.sentences: s ends with "now""#]);
+    assert_all(Violated, &messages, &[r#"any s in system.sentences: s has ["kind say", "yyy"]"#]);
+
+    let evidence = verdict(r#"require any s in system.sentences: s has "zzz""#, &messages).evidence;
+    let [Evidence::Text { turn, start, end, .. }] = &evidence[..] else { panic!("{evidence:?}") };
+    assert_eq!((&**turn, *start, *end), ("t-121", 13, 16));
+}
