@@ -110,6 +110,7 @@ stored! {
         pub(crate) rules: Vec<Rule>,
         #[serde(skip_serializing_if = "Vec::is_empty")]
         pub(crate) redactions: Vec<Redact>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
         pub(crate) guards: Vec<super::Guard>,
         #[serde(skip_serializing_if = "Vec::is_empty")]
         pub(crate) extracts: Vec<Extract>,

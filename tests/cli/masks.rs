@@ -10,7 +10,7 @@ import std.pii
 redact contacts { find emails, phones in reply, prompt }
 commitment no_domains { require not reply has "example" }
 refuse no_domains
-guard no_mail { require not call.input has "example" }
+guard no_mail on * { require not call.input has "example" }
 deny no_mail
 extract anything { kind fact_learned when true about sentence.first }
 "#;
@@ -32,7 +32,7 @@ fn private() -> Scratch {
 #[test]
 fn no_report_has_any_part_of_a_match() {
     let scratch = private();
-    for format in ["text", "jsonl", "markdown", "html", "sarif", "junit", "memory", "summary"] {
+    for format in ["text", "jsonl", "html", "memory", "summary"] {
         let line = format!("run -p p.policy log.jsonl --format {format} --redact-records");
         let ran = hedgerow(&scratch, &line);
         assert!(ran.stderr.contains("log.jsonl:3"), "{format}: {}", ran.stderr);

@@ -66,7 +66,7 @@ fn it_resumes_under_a_changed_pack_and_says_so() {
 fn a_damaged_state_is_refused_with_the_cause() {
     let pack = pack(MEMORY);
     for (pointer, value, cause) in [
-        ("/format", json!(2), "it has format 2"),
+        ("/format", json!(99), "it has format 99"),
         ("/turns", json!(-1), "line 1 column"),
         ("/memory/items/1/status", json!("active"), "`i-2` is a hypothesis"),
         ("/memory/items/0/source_turns", json!([]), "`i-1` cites no turn"),
