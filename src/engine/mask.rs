@@ -136,7 +136,8 @@ impl Masker {
 /// A summary is a part of its turn, and may lack the words that announce a match.
 fn mask_part(said: Option<&Vec<(String, String)>>, part: &mut String) {
     let mut said = said.into_iter().flatten();
-    let found = said.find_map(|(original, mask)| Some(&mask[original.find(&**part)?..][..part.len()]));
+    let found =
+        said.find_map(|(original, mask)| Some(&mask[original.find(&**part)?..][..part.len()]));
     found.inspect(|mask| part.replace_range(.., mask));
 }
 

@@ -248,7 +248,11 @@ impl Context {
     }
 
     /// Brings one of `system_lists` up to date, and gives its position.
-    pub(super) fn split_system(&mut self, into: Member, budget: &mut Budget) -> Result<u32, OutOfBudget> {
+    pub(super) fn split_system(
+        &mut self,
+        into: Member,
+        budget: &mut Budget,
+    ) -> Result<u32, OutOfBudget> {
         for (role, turn, text) in self.history.messages_from(self.sifted) {
             self.sifted += 1;
             if role == Role::System {
@@ -266,7 +270,9 @@ impl Context {
             let (source, mut regions) = (Source::Instruction(list.messages as u32), Vec::new());
             split(document, document.whole(), &mut regions);
             for region in regions {
-                list.positions.entry(document.slice(region).into_owned()).or_insert(list.parts.len());
+                list.positions
+                    .entry(document.slice(region).into_owned())
+                    .or_insert(list.parts.len());
                 list.parts.push(Part { source, region });
             }
             list.messages += 1;

@@ -4,12 +4,12 @@
 //! lets it off.
 
 use super::context::Source;
-use super::redact;
 use super::conversation::Conversation;
 use super::error::{RunError, STEPS_PER_BYTE, STEPS_PER_MESSAGE};
 use super::eval::{Evaluator, Step};
 use super::linked::LinkedRule;
 use super::outcome::{CallRuling, PromptRuling, Verdict};
+use super::redact;
 use super::reply::give_verdict;
 use crate::message::{Message, Role, ToolCall};
 use crate::pack::{Guard, Place, Program, Remedy};
@@ -76,8 +76,8 @@ impl Conversation {
         let (program, linked) = self.pack.parts();
         let Conversation { context, signals, memo, .. } = self;
         let budget = Budget(STEPS_PER_MESSAGE + STEPS_PER_BYTE * message.content.len() as u64);
-        let (Ruling { action, message: why, guards, verdicts }, redactions) =
-            context.supposing_prompt(linked, turn, &message.content, |context| {
+        let (Ruling { action, message: why, guards, verdicts }, redactions) = context
+            .supposing_prompt(linked, turn, &message.content, |context| {
                 let mut evaluator =
                     Evaluator::new(linked, context, signals, memo, Speaker::User, budget);
                 evaluator.is_detailed = self.is_detailed;

@@ -59,7 +59,9 @@ impl Expectation {
         let redacted_prompt = redacted_prompt.filter(|prompt| !prompt.redactions.is_empty());
         match self {
             Expectation::Action(Action::Redact, rule) if let Some(prompt) = redacted_prompt => {
-                let id = rule.as_ref().filter(|id| prompt.redactions.iter().all(|it| it.rule != **id))?;
+                let id = rule
+                    .as_ref()
+                    .filter(|id| prompt.redactions.iter().all(|it| it.rule != **id))?;
                 let message = format!("the prompt is redacted, but not by `{id}`");
                 Some(Failure::new(message, "another rule did it"))
             }

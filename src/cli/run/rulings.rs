@@ -46,8 +46,10 @@ impl Ruling {
             }
         };
         let prompt = outcome.prompt.iter().filter(|it| it.is_finding());
-        let prompt = prompt
-            .map(|it| Ruling { redactions: it.redactions.clone(), ..ruling(None, &it.surface, it.action, &it.message, &it.guards, &it.verdicts) });
+        let prompt = prompt.map(|it| Ruling {
+            redactions: it.redactions.clone(),
+            ..ruling(None, &it.surface, it.action, &it.message, &it.guards, &it.verdicts)
+        });
         let calls = outcome.calls.iter().zip(&said.calls).filter(|(it, _)| it.is_finding());
         let calls = calls.map(|(it, call)| {
             ruling(

@@ -162,7 +162,10 @@ impl Text<'_> {
 fn redacted(page: &mut Page, turn: &str, redactions: &[Redaction]) {
     let rules = BTreeSet::from_iter(redactions.iter().map(|it| it.rule.as_str()));
     let rules = Vec::from_iter(rules).join(", ");
-    page.entry(action_label(Action::Redact), &[plain(turn), plain(" has matches of "), (BOLD, &rules)]);
+    page.entry(
+        action_label(Action::Redact),
+        &[plain(turn), plain(" has matches of "), (BOLD, &rules)],
+    );
 }
 
 /// The words and signals behind a verdict, and the reply's start if none of them are its own.

@@ -159,7 +159,9 @@ impl Evaluator<'_> {
                 self.budget.spend(self.context.prompts.len())?;
                 self.context.prompts.iter().position(|prompt| prompt.document.text() == item)
             }
-            List::OfSystem(list) => self.context.system_lists[list as usize].positions.get(item).copied(),
+            List::OfSystem(list) => {
+                self.context.system_lists[list as usize].positions.get(item).copied()
+            }
             List::Parts { start, end, .. } if start == end => None,
             List::Parts { source, start, end, .. } => {
                 if !self.memo.sets.contains_key(&(start, end)) {

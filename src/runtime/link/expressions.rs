@@ -144,11 +144,10 @@ impl<'a> Linker<'a> {
             Expr::Concept { op, name, .. } => {
                 Node::Concept(*op, of[0], self.concepts[name.as_str()])
             }
-            Expr::Member { name: name @ (Member::Sentences | Member::Clauses | Member::Words), .. }
-                if matches!(self.node(of[0]), Node::Input(Input::System)) =>
-            {
-                Node::OfSystem(*name)
-            }
+            Expr::Member {
+                name: name @ (Member::Sentences | Member::Clauses | Member::Words),
+                ..
+            } if matches!(self.node(of[0]), Node::Input(Input::System)) => Node::OfSystem(*name),
             Expr::Member { name, .. } => Node::Member(*name, of[0]),
             Expr::Get { key, .. } => Node::Get { of: of[0], key: of[1], of_text: text_member(key) },
             Expr::As { to, .. } => Node::As(*to, of[0]),

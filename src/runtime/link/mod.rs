@@ -66,7 +66,10 @@ pub(super) fn link(program: &Program) -> Result<Linked, LoadError> {
         |wanted| linker.nodes.iter().any(|it| matches!(it, Node::Input(input) if *input == wanted));
     Ok(Linked {
         guards_prompts: program.guards.iter().any(|guard| guard.on.covers(None))
-            || program.redactions.iter().any(|rule| rule.within.contains(&crate::pack::Place::Prompt)),
+            || program
+                .redactions
+                .iter()
+                .any(|rule| rule.within.contains(&crate::pack::Place::Prompt)),
         reads_all_calls: !guards.is_empty() || reads(Input::HistoryCalls),
         reads_prompts: reads(Input::HistoryPrompts),
         guards,

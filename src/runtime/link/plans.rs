@@ -12,8 +12,8 @@ const AROUND: u128 = 2;
 impl Linker<'_> {
     /// Makes a plan for a quantifier over a list that grows, and gives its position.
     pub(super) fn plan(&mut self, op: Quantifier, list: NodeId, body: NodeId) -> Option<u32> {
-        let (Node::Input(Input::Calls | Input::HistoryCalls | Input::HistoryPrompts) | Node::OfSystem(_)) =
-            self.node(list)
+        let (Node::Input(Input::Calls | Input::HistoryCalls | Input::HistoryPrompts)
+        | Node::OfSystem(_)) = self.node(list)
         else {
             return None;
         };
