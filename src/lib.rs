@@ -38,6 +38,8 @@ mod testing;
 
 #[cfg(feature = "meaning")]
 mod meaning;
+#[cfg(feature = "store")]
+mod store;
 
 #[cfg(feature = "cli")]
 pub mod cli;
@@ -73,6 +75,8 @@ pub use runtime::{
     CallRuling, Conversation, Delta, Evidence, Item, Outcome, Pack, PromptRuling, Redaction, Reply,
     RunError, Verdict,
 };
+#[cfg(feature = "store")]
+pub use store::{Store, StoreError, StoredItem};
 pub use vocabulary::{
     Action, CandidateKind, Confidence, DeltaOutcome, ErrorKind, GuardAction, HedgeSkipped,
     ItemKind, ItemStatus, Origin, RuleSource, VerdictStatus,

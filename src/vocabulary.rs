@@ -131,6 +131,19 @@ words! {
         BranchCreated = "branch_created",
         /// Retires an item without replacing it.
         ItemSuperseded = "item_superseded",
+        /// Erases the items that it names, or else what was just said.
+        ItemForgotten = "item_forgotten",
+        /// Erases what this conversation has said, and keeps nothing more of it.
+        ConversationForgotten = "conversation_forgotten",
+        /// Erases every item, stored ones too.
+        AllForgotten = "all_forgotten",
+    }
+}
+
+impl CandidateKind {
+    /// Whether it is a request to forget.
+    pub(crate) fn forgets(self) -> bool {
+        matches!(self, Self::ItemForgotten | Self::ConversationForgotten | Self::AllForgotten)
     }
 }
 

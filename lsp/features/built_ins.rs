@@ -168,6 +168,10 @@ pub(super) fn declaration(keyword: Keyword) -> &'static str {
         Keyword::Drop => "Keeps a candidate out of memory. Fires on true or unknown.",
         Keyword::Promote => "Suggests an active item for durable memory.",
         Keyword::Withhold => "Keeps an item from being promoted. Fires on true or unknown.",
+        Keyword::Expire => "Gives promoted items a lifetime. The shortest that applies counts.",
+        Keyword::Attribute => {
+            "Something with one value at a time, so a new value replaces the old."
+        }
         Keyword::Reconcile => {
             "The words that count when a candidate is compared with what is remembered."
         }

@@ -9,6 +9,7 @@ mod explain;
 mod files;
 mod fmt;
 mod init;
+mod memory;
 mod model;
 mod pipeline;
 mod policy;
@@ -47,6 +48,9 @@ enum Command {
     Eval(eval::Args),
     /// Show what changed between two policies, and which turns it changes
     Diff(diff::Args),
+    /// List, trace and erase what a store holds
+    #[command(subcommand)]
+    Memory(memory::Command),
     /// Show a diagnostic's manual page, or a built-in module's source
     Explain(explain::Args),
     /// Write a starter policy and a sample transcript
@@ -119,6 +123,7 @@ fn dispatch(command: Command) -> Ending {
         Command::Fmt(args) => fmt::run(args),
         Command::Eval(args) => eval::run(args),
         Command::Diff(args) => diff::run(args),
+        Command::Memory(command) => memory::run(command),
         Command::Explain(args) => explain::run(args),
         Command::Init(args) => init::run(args),
         Command::Lsp { .. } => match crate::lsp::serve() {

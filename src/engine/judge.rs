@@ -64,11 +64,32 @@ impl Judge {
         self.masker.iter().for_each(|masker| masker.hide_id(&mut transcript.id));
         match self.waiting.remove(&transcript.id) {
             Some(resumed) => self.spare.push(mem::replace(&mut self.current, resumed)),
-            None => self.current.restart(mem::take(&mut transcript.fields)),
+            None => self.restart(transcript),
         }
         self.told_of_giving_up = false;
         self.masker.iter_mut().for_each(|masker| masker.begin(transcript, self.current.turns()));
         self.current.turns()
+    }
+
+    fn restart(&mut self, transcript: &mut Transcript) {
+        #[cfg(feature = "cli")]
+        let keeping = self.setup.keeping.as_ref().map(|it| (it, it.subject_of(transcript)));
+        self.current.restart(mem::take(&mut transcript.fields));
+        #[cfg(feature = "cli")]
+        if let Some((keeping, subject)) = keeping {
+            let loaded = subject.and_then(|it| keeping.load(&mut self.current, &it, transcript));
+            self.faults.extend(loaded.err().map(|cause| Fault::within(transcript, None, cause)));
+        }
+    }
+
+    /// Writes the conversation's changes so far, if it has a store.
+    #[cfg(feature = "cli")]
+    fn commit(&mut self, transcript: &Transcript) {
+        if let (Some(keeping), Some(link)) = (&self.setup.keeping, self.current.link()) {
+            self.tally.replayed += u64::from(link.replayed > 0 && !transcript.continues);
+            let failure = keeping.store.commit(&mut self.current).err();
+            self.faults.extend(failure.map(|error| Fault::within(transcript, None, error)));
+        }
     }
 
     /// Judges the transcript's turn at `index`.
@@ -118,12 +139,14 @@ impl Judge {
 
     /// Ends the conversation, unless a later piece continues it.
     pub(crate) fn end(&mut self, transcript: &Transcript) -> Option<Ended<'_>> {
+        let known_faults = self.faults.len();
+        #[cfg(feature = "cli")]
+        self.commit(transcript);
         if transcript.continues {
             let next = self.spare.pop().unwrap_or_else(|| self.setup.conversation());
             self.waiting.insert(transcript.id.clone(), mem::replace(&mut self.current, next));
             return None;
         }
-        let known_faults = self.faults.len();
         let mut items = self.current.items().unwrap_or_else(|error| {
             self.faults.push(Fault::within(transcript, None, error));
             Vec::new()
@@ -150,7 +173,9 @@ impl Judge {
         findings_only: bool,
         lines: &mut Vec<u8>,
     ) {
+        let known_faults = self.faults.len();
         self.begin(&mut transcript);
+        self.faults[known_faults..].iter().for_each(|fault| push_json_line(lines, fault));
         for index in 0..transcript.turns.len() {
             let judged = self.push(&transcript, index);
             judged.faults.iter().for_each(|fault| push_json_line(lines, fault));

@@ -4,11 +4,15 @@
 
 mod fault;
 mod judge;
+#[cfg(feature = "cli")]
+mod keeping;
 mod mask;
 mod setup;
 mod tally;
 
 pub(crate) use fault::Fault;
 pub(crate) use judge::Judge;
+#[cfg(feature = "cli")]
+pub(crate) use keeping::{Keeping, Subject};
 pub(crate) use setup::Setup;
 pub(crate) use tally::Tally;

@@ -20,6 +20,9 @@ pub(crate) struct Setup {
     /// The model of `--llm`.
     #[cfg(feature = "cli")]
     pub(crate) extractor: Option<std::sync::Arc<crate::llm::Extractor>>,
+    /// The store of `--store`.
+    #[cfg(feature = "cli")]
+    pub(crate) keeping: Option<super::Keeping>,
 }
 
 impl Setup {
@@ -32,6 +35,8 @@ impl Setup {
             masks_records: false,
             #[cfg(feature = "cli")]
             extractor: None,
+            #[cfg(feature = "cli")]
+            keeping: None,
         }
     }
 
@@ -89,6 +94,13 @@ impl Setup {
         let guards = self.guards();
         if guards.iter().any(|guard| !guard.on.covers(None)) && tally.calls.total() == 0 {
             caveats.push("there were no tool calls, so no guard applied to any".to_owned());
+        }
+        if tally.replayed > 0 {
+            caveats.push(format!(
+                "the store had already applied turns of {} of these conversations, and did not \
+                 apply them again",
+                tally.replayed
+            ));
         }
         let program = &self.pack.compiled().program;
         if program.rules.is_empty() && program.redactions.is_empty() && guards.is_empty() {

@@ -72,6 +72,8 @@ pub(crate) struct Tally {
     pub(crate) redacted: u64,
     pub(crate) items: u64,
     pub(crate) promoted: u64,
+    /// How many conversations had turns that the store had already applied.
+    pub(crate) replayed: u64,
     /// The signals whose absence left a verdict unchecked.
     missed_signals: BTreeSet<String>,
     pub(crate) supplied_signals: BTreeSet<String>,
@@ -163,6 +165,7 @@ impl Tally {
         self.redacted += other.redacted;
         self.items += other.items;
         self.promoted += other.promoted;
+        self.replayed += other.replayed;
         self.missed_signals.extend(other.missed_signals);
         self.supplied_signals.extend(other.supplied_signals);
     }

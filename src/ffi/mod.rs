@@ -3,6 +3,8 @@
 
 mod error;
 mod guards;
+#[cfg(feature = "store")]
+mod store;
 mod stream;
 
 use std::path::Path;
@@ -10,6 +12,8 @@ use std::sync::Arc;
 
 pub use self::error::Error;
 pub use self::guards::{preview_call, preview_calls, preview_prompt};
+#[cfg(feature = "store")]
+pub use self::store::{stored_history, stored_items};
 pub use self::stream::Stream;
 use crate::engine::{Fault, Judge, Setup};
 use crate::records::{Record, push_json_line};

@@ -55,7 +55,8 @@ pub(super) fn candidates(content: &str) -> Result<Vec<Candidate>, String> {
         target: proposed.target.filter(|target| !target.trim().is_empty()),
         ..Candidate::new(proposed.kind, proposed.summary).by_model()
     };
-    Ok(proposed.into_iter().map(candidate).collect())
+    // Erasing can't be undone, so it is not left to a model.
+    Ok(proposed.into_iter().filter(|it| !it.kind.forgets()).map(candidate).collect())
 }
 
 /// Without the reasoning and the code fence that a server which ignores the schema lets through.

@@ -96,7 +96,8 @@ fn pieces(text: &str) -> impl Iterator<Item = &str> {
 /// Written out, because servers generate the properties in order: the quote comes before the claim
 /// about it. It keeps to the keywords that Ollama, llama.cpp and vLLM all enforce.
 fn response_format() -> Box<RawValue> {
-    let (kinds, confidences) = (json!(CandidateKind::WORDS), json!(Confidence::WORDS));
+    let kinds = Vec::from_iter(CandidateKind::ALL.iter().filter(|kind| !kind.forgets()));
+    let (kinds, confidences) = (json!(kinds), json!(Confidence::WORDS));
     let candidate = format!(
         r#"{{"type":"object","properties":{{"quote":{{"type":"string"}},
         "kind":{{"type":"string","enum":{kinds}}},"summary":{{"type":"string"}},

@@ -118,6 +118,10 @@ stored! {
         pub(crate) gates: Vec<Gate>,
         #[serde(skip_serializing_if = "Vec::is_empty")]
         pub(crate) promotions: Vec<Promotion>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub(crate) expiries: Vec<Expiry>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub(crate) attributes: Vec<Attribute>,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub(crate) reconcile: Option<Reconcile>,
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -294,6 +298,30 @@ stored! {
         pub(crate) when: Expr,
     }
 
+    /// An `expire`, which gives promoted items a lifetime.
+    pub(crate) struct Expiry {
+        pub(crate) id: String,
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        pub(crate) description: String,
+        /// Empty covers every kind.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub(crate) kinds: Vec<ItemKind>,
+        pub(crate) when: Expr,
+        pub(crate) seconds: u64,
+    }
+
+    /// Something that has one value at a time, such as a name.
+    pub(crate) struct Attribute {
+        pub(crate) id: String,
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        pub(crate) description: String,
+        /// The words that bring it up.
+        pub(crate) named: Vec<Entry>,
+        /// How its value starts. Without this, the value is whatever follows.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub(crate) value: Vec<Entry>,
+    }
+
     /// Which words the reconciler does not count as content.
     #[derive(Default)]
     #[serde(default)]
@@ -303,6 +331,12 @@ stored! {
         /// Words by which a revision points at what was just said, such as "make it".
         #[serde(skip_serializing_if = "Vec::is_empty")]
         pub(crate) refer: Vec<Entry>,
+        /// Words that are not content, but give it a direction, such as "to" and "from".
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub(crate) direct: Vec<Entry>,
+        /// Where a sentence starts another statement, such as "and I".
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub(crate) split: Vec<Entry>,
     }
 
     /// Which language models may propose candidates.
@@ -366,6 +400,8 @@ impl Program {
             extracts: _,
             gates: _,
             promotions: _,
+            expiries: _,
+            attributes: _,
             reconcile: _,
             models: _,
         } = self;
@@ -373,10 +409,23 @@ impl Program {
         let needs_2 = [
             self.uses_guards(),
             !redactions.is_empty(),
+            self.has_lasting_memory(),
             !concepts.is_empty(),
             listed.flatten().any(Entry::has_checksum),
         ];
         if needs_2.contains(&true) { 2 } else { 1 }
+    }
+}
+
+impl Program {
+    /// Whether its rules for memory use anything that format 1 lacks.
+    fn has_lasting_memory(&self) -> bool {
+        let gated = self.gates.iter().flat_map(|gate| &gate.kinds);
+        let mut kinds = self.extracts.iter().map(|extract| &extract.kind).chain(gated);
+        kinds.any(|kind| kind.forgets())
+            || !self.expiries.is_empty()
+            || !self.attributes.is_empty()
+            || self.reconcile.iter().any(|it| !it.direct.is_empty() || !it.split.is_empty())
     }
 }
 

@@ -161,11 +161,22 @@ fn check_memory(program: &Program, checker: &mut Checker<'_>) -> Result<(), Faul
             return Err(Fault::new("never-promotable", path.key("kinds"), message));
         }
     }
+    unique("rule", Path::program("expiries"), program.expiries.iter().map(|rule| &rule.id))?;
+    for (rule, path) in listed("expiries", &program.expiries) {
+        checker.clause(&rule.when, Type::Bool, Scope::Promotion, &path.key("when"))?;
+    }
+    unique("attribute", Path::program("attributes"), program.attributes.iter().map(|it| &it.id))?;
+    for (attribute, path) in listed("attributes", &program.attributes) {
+        checker.entries(&attribute.named, 0, &path.key("named"))?;
+        checker.entries(&attribute.value, 0, &path.key("value"))?;
+    }
     if let Some(reconcile) = &program.reconcile {
         let path = Path::program("reconcile");
         checker.entries(&reconcile.ignore, 0, &path.key("ignore"))?;
         checker.entries(&reconcile.negate, 0, &path.key("negate"))?;
         checker.entries(&reconcile.refer, 0, &path.key("refer"))?;
+        checker.entries(&reconcile.direct, 0, &path.key("direct"))?;
+        checker.entries(&reconcile.split, 0, &path.key("split"))?;
     }
     Ok(())
 }

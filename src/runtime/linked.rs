@@ -39,6 +39,8 @@ pub(super) struct Linked {
     pub(super) extracts_by_speaker: [Vec<usize>; 2],
     pub(super) gates: Vec<NodeId>,
     pub(super) promotions: Vec<NodeId>,
+    pub(super) expiries: Vec<NodeId>,
+    pub(super) attributes: Vec<LinkedAttribute>,
     pub(super) reconcile: ReconcileLexicons,
 }
 
@@ -62,6 +64,15 @@ pub(super) struct ReconcileLexicons {
     pub(super) ignore: Option<LexiconId>,
     pub(super) negate: Option<LexiconId>,
     pub(super) refer: Option<LexiconId>,
+    pub(super) direct: Option<LexiconId>,
+    pub(super) split: Option<LexiconId>,
+}
+
+#[derive(Debug)]
+pub(super) struct LinkedAttribute {
+    pub(super) id: String,
+    pub(super) named: LexiconId,
+    pub(super) value: Option<LexiconId>,
 }
 
 /// A search of earlier messages, whose result is kept up as the conversation goes.

@@ -30,10 +30,14 @@ mod stream;
 
 pub use conversation::Conversation;
 pub use error::RunError;
+#[cfg(feature = "store")]
+pub(crate) use memory::{Archive, Archived, Change, Link, Reach, SharedArchive};
 pub use outcome::{
     CallRuling, Delta, Evidence, Item, Outcome, PromptRuling, Redaction, Reply, Verdict,
 };
 pub use pack::Pack;
+#[cfg(feature = "cli")]
+pub(crate) use signals::value_at;
 #[cfg(feature = "engine")]
 pub(crate) use stream::Draft;
 pub use stream::Stream;

@@ -237,6 +237,9 @@ pub struct Item {
     pub rule: Option<String>,
     /// Why it is or is not promoted, in words.
     pub reason: String,
+    /// For how long it should be kept, if it is promoted and an `expire` rule covers it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lifetime_seconds: Option<u64>,
 }
 
 #[cfg(feature = "compiler")]

@@ -113,9 +113,10 @@ pub(super) fn save(conversation: &Conversation) -> String {
     let [user, assistant] = context.turns.each_ref().map(Turn::from);
     let history = context.history.messages();
     let (earlier, calls) = context.calls.list.split_at(context.calls.turn_start);
+    let memory = conversation.ledger.save();
     let saved = Saved {
         format: if earlier.is_empty() && user.setting.is_none() && assistant.setting.is_none() {
-            1
+            memory.format()
         } else {
             2
         },
@@ -130,7 +131,7 @@ pub(super) fn save(conversation: &Conversation) -> String {
         assistant,
         calls: calls.iter().map(SavedCall::from).collect(),
         earlier_calls: earlier.iter().map(SavedCall::from).collect(),
-        memory: conversation.ledger.save(),
+        memory,
     };
     serde_json::to_string(&saved).expect("every key is a string")
 }

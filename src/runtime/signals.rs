@@ -179,16 +179,19 @@ fn look_up<'a>(signal: &Signal, fields: &'a Fields) -> Option<&'a Value> {
     let under = |key: &str| member(fields.get(key)?.as_object()?, &signal.name);
     let found = match &signal.from {
         None => under("signals").or_else(|| under("metadata")),
-        Some(path) => {
-            let mut keys = path.split('.');
-            let top = keys.next().and_then(|key| member(fields, key));
-            keys.fold(top, |value, key| match value? {
-                Value::Array(items) => items.get(key.parse::<usize>().ok()?),
-                value => member(value.as_object()?, key),
-            })
-        }
+        Some(path) => value_at(fields, path),
     };
     under(BY_NAME).or(found).filter(|value| !value.is_null())
+}
+
+/// The value at a dotted path.
+pub(crate) fn value_at<'a>(fields: &'a Fields, path: &str) -> Option<&'a Value> {
+    let mut keys = path.split('.');
+    let top = keys.next().and_then(|key| member(fields, key));
+    keys.fold(top, |value, key| match value? {
+        Value::Array(items) => items.get(key.parse::<usize>().ok()?),
+        value => member(value.as_object()?, key),
+    })
 }
 
 /// The value of a key, which may be in other letter case, as a spreadsheet's headers often are.

@@ -101,6 +101,8 @@ words! {
         Drop = "drop",
         Promote = "promote",
         Withhold = "withhold",
+        Expire = "expire",
+        Attribute = "attribute",
         Reconcile = "reconcile",
         Models = "models",
         Test = "test", Guard = "guard", Deny = "deny", Ask = "ask", Tools = "tools",
@@ -147,6 +149,7 @@ impl Decl {
             | DeclKind::Rule(Rule { name, .. })
             | DeclKind::MemoryRule(MemoryRule { name, .. })
             | DeclKind::Redact(Redact { name, .. })
+            | DeclKind::Attribute(Attribute { name, .. })
             | DeclKind::Test(Test { name, .. }) => Some(name),
             DeclKind::Broken(name) => name.as_ref(),
             DeclKind::Import(_)
@@ -175,8 +178,9 @@ pub(crate) enum DeclKind {
     /// `refuse`, `hedge`, `append`, `deny`, `ask` or `override audit`.
     Remediation(Remediation),
     Redact(Redact),
-    /// `extract`, `downgrade`, `drop`, `promote` or `withhold`.
+    /// `extract`, `downgrade`, `drop`, `promote`, `withhold` or `expire`.
     MemoryRule(MemoryRule),
+    Attribute(Attribute),
     Reconcile(Reconcile),
     Models(Models),
     /// The path of a file of tools' schemas.
@@ -324,6 +328,16 @@ pub(crate) struct MemoryRule {
     pub(crate) when: Option<Clause<Expr>>,
     pub(crate) confidence: Option<Clause<Name>>,
     pub(crate) about: Option<Clause<Expr>>,
+    /// A number and its unit. Always on an `expire` that is not broken, and only there.
+    pub(crate) lifetime: Option<Clause<(Number, Name)>>,
+}
+
+/// Unless it is broken, it has `named`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Attribute {
+    pub(crate) name: Name,
+    pub(crate) named: Option<Clause<Vec<Entry>>>,
+    pub(crate) value: Option<Clause<Vec<Entry>>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -331,6 +345,8 @@ pub(crate) struct Reconcile {
     pub(crate) ignore: Option<Clause<Vec<Entry>>>,
     pub(crate) negate: Option<Clause<Vec<Entry>>>,
     pub(crate) refer: Option<Clause<Vec<Entry>>>,
+    pub(crate) direct: Option<Clause<Vec<Entry>>>,
+    pub(crate) split: Option<Clause<Vec<Entry>>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

@@ -151,7 +151,11 @@ pub(crate) fn block_of(keyword: Keyword) -> Option<Block> {
         Keyword::Downgrade | Keyword::Drop | Keyword::Promote | Keyword::Withhold => {
             (&["kind", "when"], Rule::filter_part)
         }
-        Keyword::Reconcile => (&["ignore", "negate", "refer"], Rule::reconcile_part),
+        Keyword::Expire => (&["kind", "when", "lifetime"], Rule::expiry_part),
+        Keyword::Attribute => (&["named", "value"], Rule::attribute_part),
+        Keyword::Reconcile => {
+            (&["ignore", "negate", "refer", "direct", "split"], Rule::reconcile_part)
+        }
         Keyword::Models => (&["default", "allow", "block"], Rule::models_part),
         Keyword::Test => (
             &["system", "user", "assistant", "tool", "call", "candidate", "expect"],

@@ -66,6 +66,19 @@ impl Document {
         prose
     }
 
+    /// The original text of a region of prose, with its links but without code blocks and quotes.
+    pub(crate) fn quote(&mut self, region: Region) -> String {
+        let hidden = &self.layout.markup(&self.text).hidden;
+        let hidden = &hidden[hidden.partition_point(|part| part.span.end <= region.span.start)..];
+        let within = hidden.iter().take_while(|part| part.span.start < region.span.end);
+        let (mut quote, mut start) = (String::new(), region.span.start);
+        for block in within.filter(|part| part.is_block()).map(|part| part.span.clip(region.span)) {
+            quote += &self.text[Span { start, end: block.start }.range()];
+            start = block.end;
+        }
+        quote + &self.text[Span { start, ..region.span }.range()]
+    }
+
     /// Whether it is already known that the lexicon matches nowhere in the region. It takes a few
     /// loads, so most questions about most sentences need go no further.
     #[inline]

@@ -38,6 +38,15 @@ impl Memory {
         Memory { deltas: ran.records_of("delta"), items: ran.records_of("item") }
     }
 
+    /// After these turns of the user's.
+    pub(crate) fn of(turns: &[&str]) -> Memory {
+        Memory::after(&Vec::from_iter(turns.iter().copied().map(user)))
+    }
+
+    pub(crate) fn retired(&self) -> Vec<&str> {
+        self.summaries(|item| item["status"] == "superseded")
+    }
+
     pub(crate) fn active(&self) -> Vec<&str> {
         self.summaries(|item| item["status"] == "active")
     }

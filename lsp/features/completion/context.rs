@@ -126,7 +126,7 @@ fn in_block<'t, 'a>(
     let scope = match keyword {
         Keyword::Extract => Scope::Extract,
         Keyword::Downgrade | Keyword::Drop => Scope::Gate,
-        Keyword::Promote | Keyword::Withhold => Scope::Promotion,
+        Keyword::Promote | Keyword::Withhold | Keyword::Expire => Scope::Promotion,
         Keyword::Guard if is_on_prompts => Scope::Prompt,
         Keyword::Guard => Scope::Call,
         _ => Scope::Reply,
@@ -142,10 +142,11 @@ fn in_block<'t, 'a>(
         (Keyword::Redact, "find", _) if wants_entry => vec![LEXICONS],
         (Keyword::Redact, "in", "" | ",") => vec![Want::Constants(crate::pack::Place::WORDS)],
         (_, "ignore" | "negate" | "refer", _) if wants_entry => vec![LEXICONS],
+        (_, "direct" | "split" | "named" | "value", _) if wants_entry => vec![LEXICONS],
         (_, "needs" | "when" | "require" | "about", _) => {
             in_expression(Some(scope), rest, vec![clauses], starts_line)
         }
-        (Keyword::Promote, "kind", "" | ",") => {
+        (Keyword::Promote | Keyword::Expire, "kind", "" | ",") => {
             vec![Want::Constants(&ItemKind::WORDS[..ItemKind::Hypothesis as usize])]
         }
         (Keyword::Withhold, "kind", "" | ",") => vec![Want::Constants(ItemKind::WORDS)],

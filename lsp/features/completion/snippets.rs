@@ -32,6 +32,8 @@ pub(super) fn outline(keyword: Keyword) -> &'static str {
             "promote ${1:name} {\n\tkind ${2:decision}\n\twhen item.confidence >= ${3:high}\n}"
         }
         Keyword::Withhold => "withhold ${1:name} {\n\twhen item.summary has $0\n}",
+        Keyword::Expire => "expire ${1:name} {\n\tkind ${2:goal}\n\tlifetime ${3:90} days\n}",
+        Keyword::Attribute => "attribute ${1:name} {\n\tnamed \"${2:phrase}\"\n}",
         Keyword::Reconcile => "reconcile {\n\tignore ${1:stop_words}\n\tnegate ${2:negations}\n}",
         Keyword::Models => "models {\n\tdefault \"$1\"\n}",
         Keyword::Test => {

@@ -7,8 +7,8 @@ use std::collections::BTreeSet;
 use super::source;
 use crate::pack::concept::Concept;
 use crate::pack::{
-    CompiledPack, Entry, Expr, Extract, Gate, Guard, Guarded, Let, Lexicon, Models, Program,
-    Promotion, Reconcile, Redact, Rule, Signal, Surface,
+    Attribute, CompiledPack, Entry, Expiry, Expr, Extract, Gate, Guard, Guarded, Let, Lexicon,
+    Models, Program, Promotion, Reconcile, Redact, Rule, Signal, Surface,
 };
 use crate::vocabulary::RuleSource;
 
@@ -22,6 +22,8 @@ pub(super) enum Family {
     Extract,
     Gate,
     Promotion,
+    Expiry,
+    Attribute,
     Signal,
     Let,
     Lexicon,
@@ -125,6 +127,8 @@ pub(super) fn outline(pack: &CompiledPack) -> Vec<Declaration<'_>> {
         extracts,
         gates,
         promotions,
+        expiries,
+        attributes,
         reconcile,
         models,
     } = program;
@@ -140,11 +144,13 @@ pub(super) fn outline(pack: &CompiledPack) -> Vec<Declaration<'_>> {
             .quoted("stub", stub)
             .quoted("refusal", refusal),
     ];
-    all.extend(reconcile.iter().map(|Reconcile { ignore, negate, refer }| {
+    all.extend(reconcile.iter().map(|Reconcile { ignore, negate, refer, direct, split }| {
         Declaration::setting("reconcile", "")
             .entries("ignore", ignore)
             .entries("negate", negate)
             .entries("refer", refer)
+            .entries("direct", direct)
+            .entries("split", split)
     }));
     all.extend(models.iter().map(|Models { default, allow, block }| {
         let block = block.iter().map(|model| {
@@ -201,6 +207,17 @@ pub(super) fn outline(pack: &CompiledPack) -> Vec<Declaration<'_>> {
         Declaration::new(Family::Promotion, effect.as_str(), id, description)
             .set("kind", kinds)
             .expr("when", Some(when))
+    }));
+    all.extend(expiries.iter().map(|Expiry { id, description, kinds, when, seconds }| {
+        Declaration::new(Family::Expiry, "expire", id, description)
+            .set("kind", kinds)
+            .expr("when", Some(when))
+            .one("lifetime", Some(format!("{seconds} seconds")))
+    }));
+    all.extend(attributes.iter().map(|Attribute { id, description, named, value }| {
+        Declaration::new(Family::Attribute, "attribute", id, description)
+            .entries("named", named)
+            .entries("value", value)
     }));
     all.extend(signals.iter().map(|Signal { name, description, value_type, from, default }| {
         Declaration::new(Family::Signal, "signal", name, description)

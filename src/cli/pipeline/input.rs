@@ -110,6 +110,16 @@ impl Input {
         self
     }
 
+    /// Keeps the subject's field, and takes one conversation at a time, since each must see what
+    /// those before it stored.
+    pub(in crate::cli) fn for_store(mut self, keeping: Option<&crate::engine::Keeping>) -> Input {
+        if let Some(keeping) = keeping {
+            Arc::make_mut(&mut self.options).keep_fields.extend(keeping.field().map(str::to_owned));
+            self.jobs = 1;
+        }
+        self
+    }
+
     /// A transcript that is part of the program, read with the same flags but `--input`.
     pub(in crate::cli) fn built_in(&self, name: &'static str, text: &'static str) -> Input {
         let options = Arc::new(ReadOptions { format: None, ..ReadOptions::clone(&self.options) });

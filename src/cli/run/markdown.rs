@@ -4,6 +4,7 @@ use crate::cli::pipeline::{self, Input, Job, Totals};
 use crate::cli::report::Output;
 use crate::cli::{Stop, terminal};
 use crate::engine::{Judge, Setup};
+use crate::runtime::Item;
 use crate::transcript::Transcript;
 
 pub(super) fn write(input: &Input, setup: &Setup, output: &mut Output) -> Result<Totals, Stop> {
@@ -28,17 +29,25 @@ impl Job for Promoted {
             return;
         }
         items.sort_by_key(|item| item.kind);
-        part.push_str(&format!("\n## {}\n\n", escaped(&transcript.id)));
-        for item in items {
-            let (initial, rest) = item.kind.as_str().split_at(1);
-            part.push_str(&format!(
-                "- **{}{rest}:** {} ({})\n",
-                initial.to_ascii_uppercase(),
-                escaped(&item.summary),
-                escaped(&item.source_turns.join(", ")),
-            ));
-        }
+        part.push_str(&section(&transcript.id, &items));
     }
+}
+
+pub(in crate::cli) fn section<'a>(
+    title: &str,
+    items: impl IntoIterator<Item = &'a Item>,
+) -> String {
+    let mut section = format!("\n## {}\n\n", escaped(title));
+    for item in items {
+        let (initial, rest) = item.kind.as_str().split_at(1);
+        section.push_str(&format!(
+            "- **{}{rest}:** {} ({})\n",
+            initial.to_ascii_uppercase(),
+            escaped(&item.summary),
+            escaped(&item.source_turns.join(", ")),
+        ));
+    }
+    section
 }
 
 /// `text` on one line, to follow other text, with nothing in it that Markdown would act on.

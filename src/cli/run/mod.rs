@@ -2,13 +2,14 @@
 
 mod html;
 mod jsonl;
-mod markdown;
+pub(super) mod markdown;
 mod review;
 mod rulings;
 mod text;
 
 use std::path::{Path, PathBuf};
 
+use super::memory::StoreArgs;
 use super::model::{ModelArgs, Unlisted};
 use super::pipeline::{Input, InputArgs};
 use super::report::Output;
@@ -46,6 +47,8 @@ pub(super) struct Args {
     input: InputArgs,
     #[command(flatten)]
     model: ModelArgs,
+    #[command(flatten)]
+    store: StoreArgs,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -121,6 +124,8 @@ pub(super) fn run(args: Args) -> Ending {
         let policy = args.policy.display();
         return Err(Stop::Error(format!("{policy}: the output would replace the policy")));
     }
+    setup.keeping = args.store.open(file)?;
+    let input = input.for_store(setup.keeping.as_ref());
 
     let mut output = Output::open(file)?;
     let totals = match format {

@@ -117,6 +117,8 @@ impl Compilation {
     pub(crate) fn program(&self, wanted: impl Iterator<Item = DeclId>) -> Program {
         let mut program = Program { surface: self.settings.surface.clone(), ..Program::default() };
         self.with_reads(wanted).into_iter().for_each(|id| self.add(id, &mut program));
+        // No other rule may take a sentence that asks to forget.
+        program.extracts.sort_by_key(|extract| !extract.kind.forgets());
         program
     }
 
@@ -167,6 +169,12 @@ impl Compilation {
             }
             Part::Promotion(rule) => {
                 program.promotions.push(pack::Promotion { id: name, description, ..rule.clone() });
+            }
+            Part::Expiry(rule) => {
+                program.expiries.push(pack::Expiry { id: name, description, ..rule.clone() });
+            }
+            Part::Attribute(it) => {
+                program.attributes.push(pack::Attribute { id: name, description, ..it.clone() });
             }
             Part::Reconcile(reconcile) => program.reconcile = Some(reconcile.clone()),
             Part::Models(models) => program.models = Some(models.clone()),

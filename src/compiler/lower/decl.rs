@@ -20,6 +20,20 @@ const MADE_BY: [(ItemKind, CandidateKind); 6] = [
     (ItemKind::Hypothesis, CandidateKind::HypothesisIntroduced),
 ];
 
+const DAY: f64 = 86_400.0;
+
+const UNITS_OF_TIME: [(&str, f64); 7] = [
+    ("seconds", 1.0),
+    ("minutes", 60.0),
+    ("hours", 3_600.0),
+    ("days", DAY),
+    ("weeks", 7.0 * DAY),
+    ("months", 30.0 * DAY),
+    ("years", 365.0 * DAY),
+];
+
+const LONGEST_LIFETIME: f64 = 365_000.0 * DAY;
+
 impl<'a> Lowering<'a> {
     pub(super) fn decl(&mut self, decl: &'a Decl) -> Part {
         decl.allows.iter().for_each(|code| self.allow(code));
@@ -53,6 +67,14 @@ impl<'a> Lowering<'a> {
                 ignore: self.entries_clause(reconcile.ignore.as_ref()),
                 negate: self.entries_clause(reconcile.negate.as_ref()),
                 refer: self.entries_clause(reconcile.refer.as_ref()),
+                direct: self.entries_clause(reconcile.direct.as_ref()),
+                split: self.entries_clause(reconcile.split.as_ref()),
+            }),
+            DeclKind::Attribute(attribute) => Part::Attribute(pack::Attribute {
+                id: String::new(),
+                description: String::new(),
+                named: self.entries_clause(attribute.named.as_ref()),
+                value: self.entries_clause(attribute.value.as_ref()),
             }),
             DeclKind::Models(models) => Part::Models(self.models(models)),
             DeclKind::Test(test) => Part::Test(self.test(test)),
@@ -230,6 +252,14 @@ impl<'a> Lowering<'a> {
         let when = when.unwrap_or(Expr::Bool(true));
         let names = rule.kinds.as_ref().map_or(&[][..], |kinds| &kinds.value);
         let (id, description) = Default::default();
+        if keyword == Keyword::Expire {
+            let kinds = names.iter().filter_map(|it| self.item_kind(it, PromotionEffect::Promote));
+            let kinds = kinds.collect();
+            let Some(seconds) = rule.lifetime.as_ref().and_then(|it| self.seconds(it)) else {
+                return Part::None;
+            };
+            return Part::Expiry(pack::Expiry { id, description, kinds, when, seconds });
+        }
         if scope == Scope::Promotion {
             let is_promote = keyword == Keyword::Promote;
             let effect =
@@ -247,6 +277,25 @@ impl<'a> Lowering<'a> {
         let about = rule.about.as_ref().map(|about| self.clause(&about.value, Type::Text, scope));
         let Some(&kind) = kinds.first() else { return Part::None };
         Part::Extract(pack::Extract { id, description, kind, when, confidence, about })
+    }
+
+    fn seconds(&mut self, lifetime: &Clause<(ast::Number, Name)>) -> Option<u64> {
+        let (amount, unit) = &lifetime.value;
+        let plural = format!("{}s", unit.value.trim_end_matches('s'));
+        let (words, lengths): (Vec<_>, Vec<_>) = UNITS_OF_TIME.into_iter().unzip();
+        let unit = Name {
+            value: if words.contains(&&*plural) { plural } else { unit.value.clone() },
+            ..*unit
+        };
+        let seconds = amount.get() * self.word("unit of time", &unit, &lengths, &words)?;
+        if !(1.0..=LONGEST_LIFETIME).contains(&seconds) {
+            self.report(
+                Diagnostic::new(Code::Syntax, lifetime.span, "a lifetime is from 1 second to 1,000 years")
+                    .label("out of range")
+                    .help("to keep an item out of the store, use `withhold`; to keep it for good, no rule is needed"),
+            );
+        }
+        Some(seconds as u64)
     }
 
     fn item_kind(&mut self, name: &Name, effect: PromotionEffect) -> Option<ItemKind> {

@@ -75,6 +75,8 @@ pub(crate) enum Part {
     Extract(pack::Extract),
     Gate(pack::Gate),
     Promotion(pack::Promotion),
+    Expiry(pack::Expiry),
+    Attribute(pack::Attribute),
     Reconcile(pack::Reconcile),
     Models(pack::Models),
     Pack(pack::Domain),

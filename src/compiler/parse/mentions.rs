@@ -3,7 +3,7 @@
 use crate::pack::Input;
 use crate::syntax::Span;
 use crate::syntax::ast::{
-    BinaryOp, Clause, Decl, DeclKind, Entry, EntryKind, Expectation, Expr, ExprKind, TestStep,
+    self, BinaryOp, Clause, Decl, DeclKind, Entry, EntryKind, Expectation, Expr, ExprKind, TestStep,
 };
 
 /// A name that is looked up in the file's scope.
@@ -28,9 +28,13 @@ pub(crate) fn mentions(decl: &Decl) -> Vec<Mention> {
         DeclKind::MemoryRule(rule) => walk.clauses(&[&rule.when, &rule.about]),
         DeclKind::Redact(redact) => redact.find.iter().for_each(|find| walk.entries(&find.value)),
         DeclKind::Reconcile(reconcile) => {
-            for clause in reconcile.ignore.iter().chain(&reconcile.negate).chain(&reconcile.refer) {
+            let ast::Reconcile { ignore, negate, refer, direct, split } = reconcile;
+            for clause in [ignore, negate, refer, direct, split].into_iter().flatten() {
                 walk.entries(&clause.value);
             }
+        }
+        DeclKind::Attribute(attribute) => {
+            attribute.named.iter().chain(&attribute.value).for_each(|it| walk.entries(&it.value));
         }
         DeclKind::Test(test) => test.steps.iter().for_each(|step| walk.step(&step.value)),
         _ => {}

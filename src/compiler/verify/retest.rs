@@ -147,7 +147,12 @@ impl Version {
                         fingerprint: FixedState::default().hash_one(both),
                     });
                 }
-                Part::Extract(_) | Part::Gate(_) | Part::Promotion(_) | Part::Reconcile(_) => {
+                Part::Expiry(_)
+                | Part::Attribute(_)
+                | Part::Extract(_)
+                | Part::Gate(_)
+                | Part::Promotion(_)
+                | Part::Reconcile(_) => {
                     version.memory.push(fingerprints[id]);
                 }
                 Part::Redact(_) => version.redactions.push(fingerprints[id]),

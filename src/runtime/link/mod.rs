@@ -5,7 +5,9 @@ mod lexicons;
 mod plans;
 
 use self::expressions::Linker;
-use super::linked::{Level, Linked, LinkedExtract, LinkedRule, Node, NodeId, ReconcileLexicons};
+use super::linked::{
+    Level, Linked, LinkedAttribute, LinkedExtract, LinkedRule, Node, NodeId, ReconcileLexicons,
+};
 use super::reply::Wording;
 use super::signals::Datum;
 use crate::pack::{Input, LoadError, Program};
@@ -45,10 +47,19 @@ pub(super) fn link(program: &Program) -> Result<Linked, LoadError> {
     let promotions =
         program.promotions.iter().map(|rule| linker.clause(&rule.when, Level::Candidate)).collect();
 
+    let expiries =
+        program.expiries.iter().map(|rule| linker.clause(&rule.when, Level::Candidate)).collect();
+    let attributes = program.attributes.iter().map(|attribute| LinkedAttribute {
+        id: attribute.id.clone(),
+        named: linker.lexicons.any_of(&attribute.named),
+        value: (!attribute.value.is_empty()).then(|| linker.lexicons.any_of(&attribute.value)),
+    });
+    let attributes = attributes.collect();
     let reconcile = program.reconcile.as_ref().map_or_else(ReconcileLexicons::default, |words| {
-        let [ignore, negate, refer] = [&words.ignore, &words.negate, &words.refer]
-            .map(|entries| (!entries.is_empty()).then(|| linker.lexicons.any_of(entries)));
-        ReconcileLexicons { ignore, negate, refer }
+        let [ignore, negate, refer, direct, split] =
+            [&words.ignore, &words.negate, &words.refer, &words.direct, &words.split]
+                .map(|entries| (!entries.is_empty()).then(|| linker.lexicons.any_of(entries)));
+        ReconcileLexicons { ignore, negate, refer, direct, split }
     });
 
     let redactions =
@@ -89,6 +100,8 @@ pub(super) fn link(program: &Program) -> Result<Linked, LoadError> {
         extracts_by_speaker,
         gates,
         promotions,
+        expiries,
+        attributes,
         reconcile,
     })
 }

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::content::Content;
+use super::content::{Content, Reader};
 use crate::message::Candidate;
 use crate::runtime::context::Source;
 use crate::runtime::eval::{Evaluator, Step};
@@ -60,8 +60,8 @@ impl<'a> Anchors<'a> {
             let document = evaluator.context.document(Source::Turn(evaluator.speaker));
             let mut by_word: HashMap<String, Vec<usize>> = HashMap::default();
             for (position, sentence) in self.sentences.iter().enumerate() {
-                let said =
-                    Content::of(evaluator.linked, document, *sentence, &mut evaluator.budget)?;
+                let (linked, budget) = (evaluator.linked, &mut evaluator.budget);
+                let said = Reader { linked, document, region: *sentence, budget }.words()?;
                 said.words
                     .into_iter()
                     .for_each(|word| by_word.entry(word).or_default().push(position));

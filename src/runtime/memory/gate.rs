@@ -40,8 +40,9 @@ pub(super) fn objection(
 ) -> Step<Option<Objection>> {
     let source = Source::Turn(evaluator.speaker);
     let said = sentences.iter().map(|&region| (Text::Part(Part { source, region }), region.span));
-    if let Some(objection) =
-        redacted(program, evaluator, said.clone().map(|it| it.0).chain([summary]))?
+    if !kinds[0].forgets()
+        && let Some(objection) =
+            redacted(program, evaluator, said.clone().map(|it| it.0).chain([summary]))?
     {
         return Ok(Some(objection));
     }
@@ -53,8 +54,9 @@ pub(super) fn objection(
     for (effect, (text, place)) in drops.chain(downgrades) {
         evaluator.look_at_sentence(text, place);
         for (gate, when) in program.gates.iter().zip(&evaluator.linked.gates) {
-            let covers =
-                gate.kinds.is_empty() || kinds.iter().any(|kind| gate.kinds.contains(kind));
+            // "Could you forget that?" is a question and hedged, and is obeyed all the same.
+            let covers = gate.kinds.is_empty() && !kinds[0].forgets()
+                || kinds.iter().any(|kind| gate.kinds.contains(kind));
             if gate.effect != effect || !covers {
                 continue;
             }

@@ -9,45 +9,61 @@ use super::ledger::Entry;
 use crate::text::fold;
 use crate::vocabulary::{ItemKind, Speaker};
 
-/// Items that rank alike as targets, so that among them the latest wins a tie.
-type Shelf = (ItemKind, Speaker);
+/// How many of the latest items with one key a statement is compared with.
+const ALIKE_IN_REACH: usize = 32;
+
+/// Items that rank alike as targets, so that among them the latest wins a tie. The last part is
+/// whether they were recalled from a store.
+pub(super) type Shelf = (ItemKind, Speaker, bool);
 
 /// Holds positions in the ledger's list of items.
 #[derive(Debug, Default)]
 pub(super) struct Index {
-    by_content: HashMap<(ItemKind, String), usize>,
+    by_key: HashMap<String, BTreeSet<usize>>,
     by_word: HashMap<Shelf, HashMap<String, BTreeSet<usize>>>,
+}
+
+pub(super) fn shelves(kind: ItemKind) -> impl Iterator<Item = Shelf> {
+    Speaker::ALL.iter().flat_map(move |speaker| [(kind, *speaker, false), (kind, *speaker, true)])
 }
 
 impl Index {
     #[cfg(any(feature = "compiler", feature = "engine"))]
     pub(super) fn clear(&mut self) {
-        self.by_content.clear();
+        self.by_key.clear();
         self.by_word.clear();
     }
 
     pub(super) fn insert(&mut self, position: usize, entry: &Entry) {
-        self.by_content.insert((entry.kind, key(&entry.content, &entry.summary)), position);
-        let shelf = self.by_word.entry((entry.kind, entry.speaker)).or_default();
+        for key in keys_of(entry) {
+            self.by_key.entry(key).or_default().insert(position);
+        }
+        let shelf = self.by_word.entry(entry.shelf()).or_default();
         for word in &entry.content.words {
             shelf.entry(word.clone()).or_default().insert(position);
         }
     }
 
     pub(super) fn remove(&mut self, position: usize, entry: &Entry) {
-        let key = (entry.kind, key(&entry.content, &entry.summary));
-        if self.by_content.get(&key) == Some(&position) {
-            self.by_content.remove(&key);
+        for key in keys_of(entry) {
+            self.by_key.get_mut(&key).map(|positions| positions.remove(&position));
         }
-        let shelf = self.by_word.entry((entry.kind, entry.speaker)).or_default();
+        let shelf = self.by_word.entry(entry.shelf()).or_default();
         for word in &entry.content.words {
             shelf.get_mut(word).map(|positions| positions.remove(&position));
         }
     }
 
-    /// The item of this kind with exactly this content.
-    pub(super) fn same(&self, kind: ItemKind, content: &Content, summary: &str) -> Option<usize> {
-        self.by_content.get(&(kind, key(content, summary))).copied()
+    /// The items that have the same words as a statement, or speak of the same attribute.
+    pub(super) fn alike(&self, content: &Content, summary: &str) -> impl Iterator<Item = usize> {
+        let sets = exact_keys(content, summary).into_iter().filter_map(|key| self.by_key.get(&key));
+        sets.flat_map(latest)
+    }
+
+    /// The facts that have the rarest of a statement's words.
+    pub(super) fn facts_like(&self, content: &Content) -> impl Iterator<Item = usize> {
+        let rarest = |shelf| self.having(shelf, content).into_iter().min_by_key(|set| set.len());
+        shelves(ItemKind::Fact).filter_map(rarest).flat_map(latest)
     }
 
     /// For each of the content's words, the items on a shelf that have it.
@@ -85,7 +101,35 @@ impl Index {
     }
 }
 
-/// Statements without content are the same only if their words are.
-fn key(content: &Content, summary: &str) -> String {
-    if content.is_empty() { format!(" {}", fold(summary)) } else { content.words.join(" ") }
+fn latest(positions: &BTreeSet<usize>) -> impl Iterator<Item = usize> {
+    positions.iter().rev().take(ALIKE_IN_REACH).copied()
+}
+
+/// A hypothesis has no attributes to lose, so it must not crowd out an item that has.
+fn keys_of(entry: &Entry) -> Vec<String> {
+    let mut keys = exact_keys(&entry.content, &entry.summary);
+    if entry.kind == ItemKind::Hypothesis {
+        keys.truncate(1);
+    }
+    keys
+}
+
+/// The keys of a statement's words, of each part's, and of its attributes. Statements without
+/// content are the same only if their words are.
+pub(super) fn exact_keys(content: &Content, summary: &str) -> Vec<String> {
+    if content.is_empty() {
+        return vec![format!("\"{}", fold(summary))];
+    }
+    let statements = [content].into_iter().chain(content.parts.iter().map(|part| &part.content));
+    let words = statements.map(|statement| format!("={}", statement.words.join(" ")));
+    words.chain(attribute_keys(content)).collect()
+}
+
+/// The keys of a statement's stems, and of its attributes.
+pub(super) fn search_keys(content: &Content) -> impl Iterator<Item = String> {
+    content.in_order().map(|word| word.stem().to_owned()).chain(attribute_keys(content))
+}
+
+fn attribute_keys(content: &Content) -> impl Iterator<Item = String> {
+    content.claims().map(|claim| format!("@{}", claim.key))
 }

@@ -8,20 +8,36 @@
 //! 3. A revision aimed at the wrong kind, or at nothing, changes nothing ([`reconcile`]).
 //! 4. A refused reply yields no candidates, and one that was due a prefix only hypotheses
 //!    ([`remember`]).
+//! 5. Nothing is kept of a sentence that asks to forget ([`propose`]), nor of what it names
+//!    ([`forget`]).
 
 mod anchor;
+#[cfg_attr(not(feature = "store"), allow(dead_code, reason = "only a store makes an archive"))]
+mod archive;
+#[cfg(feature = "store")]
+mod changes;
+mod claim;
 mod content;
+mod displace;
+mod forget;
 mod gate;
 mod index;
 mod ledger;
 mod promote;
 mod propose;
 mod reconcile;
+mod relation;
 mod target;
+mod words;
 
 pub(super) use self::ledger::{Ledger, SavedLedger};
 pub(super) use self::promote::promote;
 use self::reconcile::Reconciler;
+#[cfg(feature = "store")]
+pub(crate) use self::{
+    archive::{Archive, Archived, Link, Reach, SharedArchive},
+    changes::Change,
+};
 use super::error::RunError;
 use super::eval::Evaluator;
 use super::outcome::Outcome;
@@ -45,6 +61,7 @@ pub(super) fn remember(
         reply.is_some_and(|reply| reply.hedge_injected || reply.hedge_skipped.is_some());
     let proposals = propose::proposals(program, evaluator, message, was_due_a_prefix)
         .map_err(|error| RunError::out_of_budget(error, "the memory rules"))?;
+    ledger.recall(evaluator.linked, evaluator.speaker, &message.content, &proposals)?;
     let mut reconciler = Reconciler::new(ledger, evaluator.speaker, &outcome.turn);
     outcome.deltas.extend(proposals.into_iter().map(|proposal| reconciler.apply(proposal)));
     Ok(())

@@ -18,20 +18,34 @@ pub(in crate::runtime) fn promote(
     context: &mut Context,
     memo: &mut Memo,
 ) -> Result<Vec<Item>, RunError> {
-    let no_signals = Signals::default();
-    let decided = ledger.entries.iter().map(|entry| {
+    let mut promoter = Promoter { program, linked, context, memo };
+    let is_ours = |entry: &&Entry| entry.kept.as_ref().is_none_or(|kept| kept.is_touched);
+    ledger.entries.iter().filter(is_ours).map(|entry| promoter.item(entry)).collect()
+}
+
+pub(super) struct Promoter<'a> {
+    pub(super) program: &'a Program,
+    pub(super) linked: &'a Linked,
+    pub(super) context: &'a mut Context,
+    pub(super) memo: &'a mut Memo,
+}
+
+impl Promoter<'_> {
+    pub(super) fn item(&mut self, entry: &Entry) -> Result<Item, RunError> {
+        let Promoter { program, linked, context, memo } = self;
         let mut item = held_back(entry);
         if entry.status == ItemStatus::Active {
-            let budget = Budget(STEPS_PER_MESSAGE);
+            let (no_signals, budget) = (Signals::default(), Budget(STEPS_PER_MESSAGE));
             let mut evaluator =
                 Evaluator::new(linked, context, &no_signals, memo, entry.speaker, budget);
-            decide(program, &mut evaluator, &mut item).map_err(|error| {
-                RunError::out_of_budget(error, &format!("promoting {}", item.id))
-            })?;
+            decide(program, &mut evaluator, &mut item)
+                .and_then(|()| limit_life(program, &mut evaluator, &mut item))
+                .map_err(|error| {
+                    RunError::out_of_budget(error, &format!("promoting {}", item.id))
+                })?;
         }
         Ok(item)
-    });
-    decided.collect()
+    }
 }
 
 /// An item as it stands if no rule speaks for it.
@@ -60,6 +74,7 @@ fn held_back(entry: &Entry) -> Item {
         promote: false,
         rule: None,
         reason,
+        lifetime_seconds: None,
     }
 }
 
@@ -86,6 +101,18 @@ fn decide(program: &Program, evaluator: &mut Evaluator<'_>, item: &mut Item) -> 
                     (effect == PromotionEffect::Promote, Some(name.to_owned()));
                 return Ok(());
             }
+        }
+    }
+    Ok(())
+}
+
+/// The shortest lifetime counts. Like `withhold`, `expire` fires on doubt too.
+fn limit_life(program: &Program, evaluator: &mut Evaluator<'_>, item: &mut Item) -> Step<()> {
+    for (rule, when) in program.expiries.iter().zip(&evaluator.linked.expiries) {
+        let covers = rule.kinds.is_empty() || rule.kinds.contains(&item.kind);
+        if item.promote && covers && evaluator.holds(*when)? != Some(false) {
+            item.lifetime_seconds =
+                Some(rule.seconds.min(item.lifetime_seconds.unwrap_or(u64::MAX)));
         }
     }
     Ok(())

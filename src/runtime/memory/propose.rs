@@ -1,5 +1,7 @@
 //! Gathers a turn's candidates, from the pack's rules and from outside, and gates them.
 
+use std::borrow::Cow;
+
 use super::anchor::Anchors;
 use super::content::Content;
 use super::gate::{Objection, is_floated, objection};
@@ -23,7 +25,9 @@ pub(super) struct Proposal<'a> {
     pub(super) objection_as_constraint: Option<Objection>,
     pub(super) outside: Option<&'a Candidate>,
     /// The position of the last sentence that it rests on.
-    position: usize,
+    pub(super) position: usize,
+    /// The positions of all of them, for an outside candidate.
+    rests_on: Vec<usize>,
 }
 
 /// The turn's candidates in the order in which they were said, so that a withdrawal comes after
@@ -57,7 +61,19 @@ pub(super) fn proposals<'a>(
     }
     proposals.sort_by_key(|proposal| proposal.position);
 
+    let mut asks_to_forget = vec![false; sentences.len() + 1];
+    for request in proposals.iter().filter(|it| it.delta.proposed.forgets()) {
+        for at in request.rests_on.iter().chain([&request.position]) {
+            asks_to_forget[*at] |= request.objection.is_none();
+        }
+    }
     for proposal in &mut proposals {
+        let mut rests_on = proposal.rests_on.iter().chain([&proposal.position]);
+        if !proposal.delta.proposed.forgets() && rests_on.any(|at| asks_to_forget[*at]) {
+            let reason = "its sentence asks that something not be kept";
+            proposal.objection = Some(Objection::built_in(GateEffect::Drop, reason));
+            proposal.objection_as_constraint = None;
+        }
         if was_due_a_prefix && !is_floated(proposal.delta.proposed) {
             let hedged = || Objection::built_in(GateEffect::Downgrade, "its reply was due a hedge");
             proposal.objection.get_or_insert_with(hedged);
@@ -88,12 +104,16 @@ fn extracted<'a>(
         let about = about.filter(|about| !evaluator.string(*about).trim().is_empty());
 
         let summary = about.unwrap_or(sentence);
-        let mut candidate = Candidate::new(extract.kind, shortened(&evaluator.string(summary)));
+        let mut candidate = Candidate::new(extract.kind, shortened(&quoted(evaluator, summary)));
         (candidate.confidence, candidate.origin) = (extract.confidence, Origin::Rule);
         let name = display_name(&extract.id);
         let mut proposal = Proposal::new(evaluator, &candidate, Some(name), evidence)?;
         proposal.position = position;
-        if about.is_some() {
+        if about.is_none() && extract.kind.forgets() {
+            // Like "that", it names nothing.
+            proposal.content = Content::default();
+        }
+        if about.is_some() || extract.kind.forgets() {
             proposal.gate(program, evaluator, &[region], summary)?;
         } else {
             let reason = format!("the `about` of `{name}` found nothing to remember");
@@ -102,6 +122,16 @@ fn extracted<'a>(
         return Ok(Some(proposal));
     }
     Ok(None)
+}
+
+/// A text as it was written, with what Markdown takes for links.
+fn quoted<'a>(evaluator: &'a mut Evaluator<'_>, text: Text) -> Cow<'a, str> {
+    match text {
+        Text::Part(Part { source, region }) if region.prose => {
+            evaluator.context.document(source).quote(region).into()
+        }
+        _ => evaluator.string(text),
+    }
 }
 
 fn outside<'a>(
@@ -126,6 +156,7 @@ fn outside<'a>(
         evaluator.context.document(Source::Summary).set_text(candidate.summary.trim());
         let summary = Text::Part(evaluator.whole(Source::Summary));
         proposal.gate(program, evaluator, &rests_on, summary)?;
+        proposal.rests_on = positions;
     }
     Ok(proposal)
 }
@@ -142,8 +173,7 @@ impl Proposal<'_> {
         let context = &mut *evaluator.context;
         context.summary.set(&context.turns[evaluator.speaker as usize].turn, &summary);
         let document = &mut context.summary.document;
-        let content =
-            Content::of(evaluator.linked, document, document.whole(), &mut evaluator.budget)?;
+        let content = Content::of(evaluator.linked, document, &mut evaluator.budget)?;
         let delta = Delta {
             proposed: candidate.kind,
             kind: candidate.kind,
@@ -165,6 +195,7 @@ impl Proposal<'_> {
             objection_as_constraint,
             outside: None,
             position: 0,
+            rests_on: Vec::new(),
         })
     }
 

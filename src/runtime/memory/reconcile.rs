@@ -1,13 +1,15 @@
 //! Applies gated candidates to the ledger. Nothing here can fail.
 
 use super::content::Content;
+use super::displace::{Bearing, bearings};
 use super::gate::{Objection, is_floated};
 use super::ledger::{Entry, Ledger};
 use super::propose::Proposal;
+use super::relation::{Relation, Stated, opposes};
 use super::target::{self, target_kinds};
 use crate::pack::GateEffect;
 use crate::runtime::outcome::Delta;
-use crate::vocabulary::{CandidateKind, DeltaOutcome, ItemKind, ItemStatus, Speaker};
+use crate::vocabulary::{CandidateKind, Confidence, DeltaOutcome, ItemKind, ItemStatus, Speaker};
 
 /// How many of the latest hypotheses with each of its words a decision can settle.
 const HYPOTHESES_IN_REACH: usize = 32;
@@ -23,15 +25,21 @@ pub(super) struct Reconciler<'a> {
     /// What this turn has closed or withdrawn. A rule and a model often report the same act, and
     /// the second must not fall on another item.
     retired: Vec<usize>,
+    /// The position of the sentence that a rule last read, and the item that came of it.
+    extracted: Option<(usize, usize)>,
+    /// That item, while an outside candidate tells the same sentence in its own words.
+    retold: Option<usize>,
 }
 
 impl<'a> Reconciler<'a> {
     pub(super) fn new(ledger: &'a mut Ledger, speaker: Speaker, turn: &'a str) -> Reconciler<'a> {
-        Reconciler { ledger, speaker, turn, retired: Vec::new() }
+        Reconciler { ledger, speaker, turn, retired: Vec::new(), extracted: None, retold: None }
     }
 
     pub(super) fn apply(&mut self, proposal: Proposal<'_>) -> Delta {
         let Proposal { mut delta, content, mut objection, outside, .. } = proposal;
+        let sentence = proposal.position;
+        self.retold = self.extracted.filter(|(at, _)| *at == sentence).map(|(_, item)| item);
         let named = outside.and_then(|candidate| candidate.target.as_deref());
         let target = self.target(delta.proposed, named, &content).unwrap_or_else(|reason| {
             if objection.as_ref().is_none_or(|objection| objection.effect != GateEffect::Drop) {
@@ -45,11 +53,29 @@ impl<'a> Reconciler<'a> {
             reclassify(&mut delta, CandidateKind::ConstraintRevised, "its target is a constraint");
         }
 
+        if let Some(objection) = objection.as_mut().filter(|_| delta.proposed.forgets()) {
+            objection.effect = GateEffect::Drop;
+        } else if self.ledger.is_off_the_record && !delta.proposed.forgets() {
+            let reason = "the user asked that nothing of this conversation be kept";
+            objection = Some(Objection::built_in(GateEffect::Drop, reason));
+        } else if !delta.proposed.forgets() && self.ledger.is_banned(&content) {
+            let reason = "the user asked that it not be kept";
+            objection = Some(Objection::built_in(GateEffect::Drop, reason));
+        }
+
         let item = match objection {
+            None if delta.proposed.forgets() => {
+                // A request that is not sure what it means takes what comes closest, as a withdrawal does.
+                let is_loose = delta.confidence < Confidence::High;
+                self.forget(&mut delta, content, named.and(target), target.filter(|_| is_loose))
+            }
             None => self.accept(&mut delta, content, target),
             Some(objection) => self.object(&mut delta, content, target, objection),
         };
         if let Some(position) = item {
+            if outside.is_none() {
+                self.extracted = Some((sentence, position));
+            }
             delta.item = Some(self.ledger.entries[position].id.clone());
             if let Some(id) = outside.and_then(|candidate| candidate.id.clone()) {
                 self.ledger.aliases.insert(id, position);
@@ -150,6 +176,16 @@ impl<'a> Reconciler<'a> {
             (CandidateKind::ItemSuperseded, None) => drop(self.doubt_what_was_just_said(&content)),
             (_, target) => target.into_iter().for_each(|target| self.doubt(target)),
         }
+        // It is unclear which of the two stands, so the older must not be promoted alone.
+        if self.speaker == Speaker::User {
+            let stated = Stated { kind: item_kind(delta.proposed), content: &content };
+            for Bearing { position, relation, .. } in bearings(self.ledger, stated, &delta.summary)
+            {
+                if relation != Relation::Restates && self.retold != Some(position) {
+                    self.doubt(position);
+                }
+            }
+        }
         (delta.outcome, delta.kind) =
             (DeltaOutcome::Downgraded, CandidateKind::HypothesisIntroduced);
         Some(self.state(delta, content))
@@ -157,30 +193,33 @@ impl<'a> Reconciler<'a> {
 
     fn revise(&mut self, delta: &Delta, content: Content, old: usize) -> usize {
         // The order counts here: "from A to B" does not repeat "from B to A".
-        if self.ledger.entries[old].content.said != content.said || content.is_empty() {
+        if self.ledger.entries[old].content.in_order().ne(content.in_order()) || content.is_empty()
+        {
             self.retire(old, ItemStatus::Superseded, "revised");
         }
-        if content.is_empty() { old } else { self.state(delta, content) }
+        let new = if content.is_empty() { old } else { self.state(delta, content) };
+        self.succeed(old, new);
+        new
     }
 
     /// Adds what a candidate says, or restates the item that says it already.
     fn state(&mut self, delta: &Delta, content: Content) -> usize {
         let kind = item_kind(delta.kind);
-        // "Never use Redis" contradicts the decision to use it, and the other way round.
-        let rival = match kind {
-            ItemKind::Decision => Some(ItemKind::Constraint),
-            ItemKind::Constraint => Some(ItemKind::Decision),
-            _ => None,
-        };
-        let mut restated = None;
-        for known_kind in [kind].into_iter().chain(rival) {
-            let Some(known) = self.ledger.index.same(known_kind, &content, &delta.summary) else {
-                continue;
-            };
-            if content.opposes(&self.ledger.entries[known].content) {
-                self.retire(known, ItemStatus::Superseded, "contradicted");
-            } else if known_kind == kind {
-                restated = Some(known);
+        let found = bearings(self.ledger, Stated { kind, content: &content }, &delta.summary);
+        let (mut restated, mut displaced) = (None, Vec::new());
+        for bearing in found {
+            let known = &self.ledger.entries[bearing.position];
+            // An echo or a retelling may put the same words in another order, and mean no change.
+            let is_echo = (known.speaker, self.speaker) == (Speaker::User, Speaker::Assistant)
+                || self.retold == Some(bearing.position);
+            let has_same_words = known.content.words == content.words;
+            match bearing.relation {
+                Relation::Restates => restated = Some(bearing.position),
+                _ if !is_echo || has_same_words && opposes(&content, &known.content) => {
+                    displaced.push(bearing);
+                }
+                _ if has_same_words && known.kind == kind => restated = Some(bearing.position),
+                _ => {}
             }
         }
         if kind == ItemKind::Decision {
@@ -190,14 +229,99 @@ impl<'a> Reconciler<'a> {
             Some(position) => self.restate(position, delta),
             None => self.add(delta, content),
         };
+        displaced.into_iter().for_each(|bearing| self.displace(&bearing, position));
         self.ledger.mention(self.speaker, position);
         position
+    }
+
+    fn displace(&mut self, bearing: &Bearing, by: usize) {
+        let whole = self.ledger.entries[bearing.position].clone();
+        let how =
+            if bearing.relation == Relation::Contradicts { "contradicted" } else { "replaced" };
+        self.retire(bearing.position, ItemStatus::Superseded, how);
+        self.succeed(bearing.position, by);
+        self.ledger.spare(&whole, &bearing.spared);
+    }
+
+    /// Lets an item displace those that were recalled after it was said, from `first` on.
+    #[cfg(feature = "store")]
+    pub(super) fn displace_since(&mut self, first: usize, position: usize) {
+        let Entry { kind, content, summary, .. } = &self.ledger.entries[position];
+        for bearing in bearings(self.ledger, Stated { kind: *kind, content }, summary) {
+            let is_users = self.speaker == Speaker::User;
+            if is_users && bearing.position >= first && bearing.relation != Relation::Restates {
+                self.displace(&bearing, position);
+            }
+        }
+    }
+
+    fn succeed(&mut self, old: usize, new: usize) {
+        if let Some(kept) = self.ledger.entries[old].kept.as_mut().filter(|_| old != new) {
+            kept.replaced_by = Some(new);
+        }
+    }
+
+    /// Returns the latest of the items that were forgotten.
+    fn forget(
+        &mut self,
+        delta: &mut Delta,
+        content: Content,
+        target: Option<usize>,
+        closest: Option<usize>,
+    ) -> Option<usize> {
+        let ledger = &mut *self.ledger;
+        let whole = |positions: Vec<usize>| {
+            Vec::from_iter(positions.into_iter().map(|at| (at, Vec::new())))
+        };
+        let mut meant = match (delta.kind, target) {
+            (CandidateKind::AllForgotten, _) => {
+                if let Some(link) = &mut ledger.link {
+                    link.erases_all |= !link.is_replaying;
+                }
+                whole((0..ledger.entries.len()).collect())
+            }
+            (CandidateKind::ConversationForgotten, _) if ledger.is_off_the_record => Vec::new(),
+            (CandidateKind::ConversationForgotten, _) => {
+                ledger.is_off_the_record = true;
+                let is_new = |at: &usize| {
+                    ledger.entries[*at].kept.as_ref().is_none_or(|kept| kept.earlier_turns == 0)
+                };
+                whole(ledger.own.iter().copied().filter(is_new).collect())
+            }
+            (_, Some(target)) => whole(vec![target]),
+            _ if content.is_empty() => Vec::new(),
+            _ => ledger.catalogue.named(&ledger.entries, &content),
+        };
+        let points_back = content.is_empty() || content.refers;
+        if meant.is_empty() && delta.kind == CandidateKind::ItemForgotten {
+            meant = whole(match closest {
+                Some(closest) if content.claims().next().is_none() => vec![closest],
+                _ if points_back => target::said_just_before(ledger, self.speaker),
+                _ => Vec::new(),
+            });
+        }
+        let mut latest = None;
+        for (position, spared) in meant {
+            if !ledger.entries[position].is_forgotten() {
+                let whole = ledger.entries[position].clone();
+                ledger.forget(position, format!("forgotten in {}", self.turn));
+                ledger.spare(&whole, &spared);
+                latest = Some(position);
+            }
+        }
+        if latest.is_none() && delta.kind == CandidateKind::ItemForgotten {
+            delta.reason = Some("no item was found to forget".to_owned());
+        }
+        if delta.confidence == Confidence::Certain && !content.is_empty() {
+            ledger.ban(delta.summary.clone(), content);
+        }
+        latest
     }
 
     fn add(&mut self, delta: &Delta, content: Content) -> usize {
         let is_tentative = is_floated(delta.kind);
         self.ledger.add(Entry {
-            id: self.ledger.next_id(),
+            id: String::new(),
             kind: item_kind(delta.kind),
             status: if is_tentative { ItemStatus::Tentative } else { ItemStatus::Active },
             confidence: delta.confidence,
@@ -206,6 +330,7 @@ impl<'a> Reconciler<'a> {
             speaker: self.speaker,
             source_turns: vec![self.turn.to_owned()],
             standing: delta.reason.clone().filter(|_| is_tentative),
+            kept: None,
             content,
         })
     }
@@ -226,6 +351,7 @@ impl<'a> Reconciler<'a> {
             if entry.kind != ItemKind::Hypothesis {
                 (entry.status, entry.standing) = (ItemStatus::Active, None);
             }
+            self.ledger.touch(position);
         }
         position
     }
@@ -235,15 +361,14 @@ impl<'a> Reconciler<'a> {
         let ledger = &*self.ledger;
         let mut settled: Vec<usize> = Speaker::ALL
             .iter()
-            .flat_map(|speaker| ledger.index.having((ItemKind::Hypothesis, *speaker), decision))
+            .flat_map(|speaker| {
+                ledger.index.having((ItemKind::Hypothesis, *speaker, false), decision)
+            })
             .flat_map(|positions| positions.iter().rev().take(HYPOTHESES_IN_REACH).copied())
             .collect();
         settled.sort_unstable();
         settled.dedup();
-        settled.retain(|at| {
-            let hypothesis = &ledger.entries[*at].content;
-            2 * decision.shared(hypothesis) >= decision.words.len().min(hypothesis.words.len())
-        });
+        settled.retain(|at| decision.shares_half(&ledger.entries[*at].content));
         for position in settled {
             self.ledger.retire(
                 position,
@@ -265,6 +390,7 @@ impl<'a> Reconciler<'a> {
         if entry.status == ItemStatus::Active {
             entry.status = ItemStatus::Tentative;
             entry.standing = Some(format!("put in doubt in {}", self.turn));
+            self.ledger.touch(position);
         }
     }
 
@@ -302,5 +428,6 @@ fn item_kind(kind: CandidateKind) -> ItemKind {
         TaskOpened | TaskClosed => ItemKind::Task,
         FactLearned => ItemKind::Fact,
         HypothesisIntroduced | BranchCreated | ItemSuperseded => ItemKind::Hypothesis,
+        ItemForgotten | ConversationForgotten | AllForgotten => ItemKind::Hypothesis,
     }
 }

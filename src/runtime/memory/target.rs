@@ -1,6 +1,7 @@
 //! Finds the item that a revision, closure or supersession means.
 
 use super::content::Content;
+use super::index::shelves;
 use super::ledger::Ledger;
 use crate::vocabulary::{CandidateKind, ItemKind, Speaker};
 
@@ -10,7 +11,7 @@ pub(super) fn target_kinds(kind: CandidateKind) -> &'static [ItemKind] {
         CandidateKind::DecisionRevised => &[ItemKind::Decision, ItemKind::Constraint],
         CandidateKind::ConstraintRevised => &[ItemKind::Constraint],
         CandidateKind::TaskClosed => &[ItemKind::Task],
-        CandidateKind::ItemSuperseded => ItemKind::ALL,
+        CandidateKind::ItemSuperseded | CandidateKind::ItemForgotten => ItemKind::ALL,
         _ => &[],
     }
 }
@@ -29,21 +30,26 @@ pub(super) fn named(ledger: &Ledger, kind: CandidateKind, id: &str) -> Result<us
 }
 
 /// The live item that shares most content, with how much. On a tie, what the user said beats the
-/// assistant's echo of it, then a revision prefers its own kind, and then the latest wins.
+/// assistant's echo of it, then a revision prefers its own kind, and then the latest wins. An item
+/// of an earlier conversation is further from the speaker's mind, so it must share more.
 pub(super) fn closest(
     ledger: &Ledger,
     kind: CandidateKind,
     content: &Content,
 ) -> Option<(usize, usize)> {
-    let shelves = target_kinds(kind)
-        .iter()
-        .flat_map(|item_kind| Speaker::ALL.iter().map(|speaker| (*item_kind, *speaker)));
-    let ranked = shelves.filter_map(|shelf @ (item_kind, speaker)| {
+    let shelves = target_kinds(kind).iter().flat_map(|item_kind| shelves(*item_kind));
+    let ranked = shelves.filter_map(|shelf @ (item_kind, speaker, is_recalled)| {
         let (shared, position) = ledger.index.closest(shelf, content, &ledger.entries)?;
         let is_own_kind = kind == CandidateKind::DecisionRevised && item_kind == ItemKind::Decision;
-        Some((shared, speaker == Speaker::User, is_own_kind, position))
+        (!is_recalled || content.shares_half(&ledger.entries[position].content)).then_some((
+            shared,
+            speaker == Speaker::User,
+            is_own_kind,
+            !is_recalled,
+            position,
+        ))
     });
-    ranked.max().map(|(shared, _, _, position)| (shared, position))
+    ranked.max().map(|(shared, .., position)| (shared, position))
 }
 
 /// What "that" can mean, likeliest first: what the speaker has said in this turn, what they said in

@@ -80,10 +80,14 @@ pub(super) fn declaration(head: &Head, all: &[Part<'_>], errors: &mut Errors) ->
         Keyword::Downgrade | Keyword::Drop | Keyword::Promote | Keyword::Withhold => {
             DeclKind::MemoryRule(memory_rule(declared?, &mut parts))
         }
+        Keyword::Expire => DeclKind::MemoryRule(expiry(declared?, &mut parts)),
+        Keyword::Attribute => DeclKind::Attribute(attribute(declared?, &mut parts)),
         Keyword::Reconcile => DeclKind::Reconcile(ast::Reconcile {
             ignore: parts.clause("ignore", values::entries),
             negate: parts.clause("negate", values::entries),
             refer: parts.clause("refer", values::entries),
+            direct: parts.clause("direct", values::entries),
+            split: parts.clause("split", values::entries),
         }),
         Keyword::Models => DeclKind::Models(models(&mut parts)),
         Keyword::Tools => DeclKind::Tools(string(&parts.node(Rule::string)?, parts.errors)),
@@ -151,6 +155,7 @@ fn repeated(keyword: &Node<'_>, first: Span) -> SyntaxError {
         "kind" | "ignore" | "negate" | "refer" | "except" | "unless" | "find" | "in" => {
             "join the two lists with a comma"
         }
+        "direct" | "split" | "named" | "value" => "join the two lists with a comma",
         _ => "remove one of them",
     };
     SyntaxError::new(keyword.span(), format!("`{}` is given twice", keyword.text()), "given again")
@@ -248,7 +253,32 @@ fn memory_rule(name: Name, parts: &mut Parts<'_, '_>) -> ast::MemoryRule {
         when: parts.expression("when"),
         confidence: parts.word("confidence"),
         about: parts.expression("about"),
+        lifetime: None,
     }
+}
+
+fn expiry(name: Name, parts: &mut Parts<'_, '_>) -> ast::MemoryRule {
+    let lifetime = parts.clause("lifetime", |node, errors| {
+        let amount = node.child(Rule::number).map_or(0.0, |amount| values::number(&amount, errors));
+        (ast::Number::new(amount), values::name(&node.last()))
+    });
+    let rule = ast::MemoryRule { lifetime, ..memory_rule(name, parts) };
+    if rule.lifetime.is_none() && parts.errors.is_empty() {
+        let message = format!("`expire {}` has no `lifetime`", rule.name.value);
+        let error = SyntaxError::new(rule.name.span, message, "needs a `lifetime`");
+        parts.errors.push(error.help("say for how long, as in `lifetime 90 days`"));
+    }
+    rule
+}
+
+fn attribute(name: Name, parts: &mut Parts<'_, '_>) -> ast::Attribute {
+    let [named, value] = ["named", "value"].map(|word| parts.clause(word, values::entries));
+    if named.is_none() && parts.errors.is_empty() {
+        let message = format!("`attribute {}` has no `named`", name.value);
+        let error = SyntaxError::new(name.span, message, "needs a `named`");
+        parts.errors.push(error.help("say which words bring it up, as in `named \"shoe size\"`"));
+    }
+    ast::Attribute { name, named, value }
 }
 
 fn extract(name: Name, parts: &mut Parts<'_, '_>) -> ast::MemoryRule {
