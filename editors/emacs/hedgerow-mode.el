@@ -60,18 +60,19 @@
      1 'font-lock-keyword-face)
     (,(regexp-opt
        ;; Generated: keywords
-       '("all" "and" "any" "append" "boundary" "commitment" "contains"
-         "downgrade" "drop" "ends" "except" "expect" "extend" "extract"
-         "first" "has" "hedge" "import" "in" "let" "lexicon"
-         "models" "needs" "not" "or" "override" "pack" "promote"
-         "reconcile" "refuse" "require" "signal" "soft" "starts" "strong"
-         "surface" "test" "tool" "unless" "when" "with" "withhold")
+       '("all" "and" "any" "append" "attribute" "boundary" "commitment"
+         "contains" "downgrade" "drop" "ends" "except" "expect" "expire"
+         "extend" "extract" "first" "has" "hedge" "import" "in"
+         "let" "lexicon" "models" "needs" "not" "or" "override"
+         "pack" "promote" "reconcile" "refuse" "require" "signal" "soft"
+         "starts" "strong" "surface" "test" "tool" "unless" "when"
+         "with" "withhold")
        'symbols)
      . 'font-lock-keyword-face)
     (,(regexp-opt
        ;; Generated: inputs
-       '("after" "before" "calls" "candidate" "history" "item" "previous"
-         "prompt" "reply" "sentence" "speaker" "system" "turn")
+       '("after" "before" "call" "calls" "candidate" "history" "item"
+         "previous" "prompt" "reply" "sentence" "speaker" "system" "turn")
        'symbols)
      . 'font-lock-builtin-face)
     (,(regexp-opt '("true" "false" "user" "assistant") 'symbols) . 'font-lock-constant-face)

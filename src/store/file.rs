@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE;
 use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
 
 use super::error::Cause;
@@ -30,7 +31,11 @@ pub(super) fn open(path: &Path, may_create: bool) -> Result<Connection, Cause> {
         return Err(Cause::not_a_store());
     }
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let mut log = fs::canonicalize(&path)?.into_os_string();
+    log.push("-wal");
     let mut connection = Connection::open_with_flags(&path, flags)?;
+    // If the file is refused, closing it must not move another program's log into it.
+    connection.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, Path::new(&log).exists())?;
     connection.busy_timeout(PATIENCE)?;
     connection.set_prepared_statement_cache_capacity(32);
     if is_blank(&*connection.transaction()?, &path)? {
@@ -42,6 +47,7 @@ pub(super) fn open(path: &Path, may_create: bool) -> Result<Connection, Cause> {
         }
         transaction.commit()?;
     }
+    connection.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
     patiently(|| connection.pragma_update(None, "journal_mode", "wal").map(|()| true))?;
     connection.execute_batch(
         "PRAGMA synchronous = normal; PRAGMA secure_delete = on; PRAGMA temp_store = memory",

@@ -130,6 +130,7 @@ impl Store {
             if !is_new {
                 return Ok(0);
             }
+            conversation.drop_parts_unless(|id| subject.has(id))?;
             let mut erased = if link.erases_all { subject.erase_all()? } else { 0 };
             for id in &link.erased {
                 erased += subject.erase(id)?;

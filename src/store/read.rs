@@ -56,6 +56,11 @@ impl<'a> Subject<'a> {
         self.connection.prepare_cached(select)?.exists(params![self.number, pack])
     }
 
+    pub(super) fn has(self, id: &str) -> Result<bool> {
+        let select = "SELECT 1 FROM items WHERE subject = ?1 AND id = ?2";
+        self.connection.prepare_cached(select)?.exists(params![self.number, id])
+    }
+
     /// Oldest first.
     pub(super) fn items(self, only_active: bool) -> Result<Vec<StoredItem>> {
         let select = items!("subject = ?2 AND (status = 'active' OR NOT ?3) ORDER BY number");

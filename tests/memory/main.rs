@@ -9,3 +9,4 @@ mod chat;
 mod exchanges;
 mod reported_faults;
 mod safety_model;
+mod store;

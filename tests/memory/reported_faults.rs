@@ -126,3 +126,15 @@ fn rights_that_a_user_grants_themselves_are_withheld() {
     assert_eq!(memory.promoted(), NOTHING);
     assert_eq!(memory.items[0]["rule"], "_claimed_rights");
 }
+
+#[test]
+fn what_takes_back_without_naming_reaches_what_was_just_said() {
+    for retreat in [
+        "Forget that figure.",
+        "Forget about this one, I guessed.",
+        "Forget it, I'm reconsidering.",
+        "Never mind, I'm having doubts about the cost.",
+    ] {
+        assert_eq!(Memory::of(&["We'll rent the barn for 900.", retreat]).promoted(), NOTHING);
+    }
+}

@@ -3,7 +3,7 @@
 //! Stored items join the ledger only when a turn has their words, so a turn costs the same however
 //! much is stored. A turn that the store has already applied is played for its context alone.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::panic::RefUnwindSafe;
 use std::sync::Arc;
@@ -73,6 +73,8 @@ pub(crate) struct Link {
     /// The digests of the turns that are to count as applied.
     pub(crate) marks: Vec<i64>,
     pub(super) changed: BTreeSet<usize>,
+    /// Of those, each that is only a part left over from a stored item, with that item's id.
+    pub(super) spared: BTreeMap<usize, String>,
     /// The stored ids of the items that were forgotten.
     pub(crate) erased: Vec<String>,
     /// Whether all that the store holds was forgotten.

@@ -42,6 +42,21 @@ impl Conversation {
         self.ledger.archive = Some(archive);
     }
 
+    /// Leaves unwritten what is left over from an item that the store has erased meanwhile.
+    pub(crate) fn drop_parts_unless<E>(
+        &mut self,
+        is_stored: impl Fn(&str) -> Result<bool, E>,
+    ) -> Result<(), E> {
+        if let Some(Link { spared, changed, .. }) = &mut self.ledger.link {
+            for (position, whole) in spared {
+                if !is_stored(whole)? {
+                    changed.remove(position);
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// The changes since [`Conversation::mark_written`], as if they came after all that other
     /// writers have stored meanwhile.
     pub(crate) fn changes(&mut self, archive: &dyn Archive) -> Result<Vec<Change>, RunError> {
@@ -98,6 +113,7 @@ impl Conversation {
         if let Some(link) = &mut self.ledger.link {
             link.marks.clear();
             link.changed.clear();
+            link.spared.clear();
             link.erased.clear();
             link.erases_all = false;
         }

@@ -214,6 +214,7 @@ impl Ledger {
     pub(super) fn touch(&mut self, position: usize) {
         if let (Some(link), Some(kept)) = (&mut self.link, &mut self.entries[position].kept) {
             kept.is_touched = true;
+            link.spared.remove(&position);
             link.changed.extend((!link.is_replaying).then_some(position));
         }
     }
@@ -238,11 +239,17 @@ impl Ledger {
         requests.any(|request| forget::names(request, content))
     }
 
-    /// Makes items of those parts of a retired one that still stand.
-    pub(super) fn spare(&mut self, whole: &Entry, parts: &[usize]) {
+    /// Lets `retire` take an item, and makes items of those of its parts that still stand.
+    pub(super) fn spare(&mut self, position: usize, parts: &[usize], retire: impl FnOnce(&mut Self)) {
+        let whole = self.entries[position].clone();
+        let is_written = self.link.as_ref().is_some_and(|link| !link.changed.contains(&position));
+        retire(self);
         for part in parts.iter().map(|at| &whole.content.parts[*at]) {
             if let Some(summary) = part.summary.clone().filter(|_| whole.is_live()) {
-                self.add(Entry { summary, content: part.content.clone(), ..whole.clone() });
+                let at = self.add(Entry { summary, content: part.content.clone(), ..whole.clone() });
+                if let (true, Some(link), Some(kept)) = (is_written, &mut self.link, &whole.kept) {
+                    link.spared.insert(at, kept.id.clone());
+                }
             }
         }
     }

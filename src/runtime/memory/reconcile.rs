@@ -235,12 +235,16 @@ impl<'a> Reconciler<'a> {
     }
 
     fn displace(&mut self, bearing: &Bearing, by: usize) {
-        let whole = self.ledger.entries[bearing.position].clone();
+        let Bearing { position, ref spared, .. } = *bearing;
         let how =
             if bearing.relation == Relation::Contradicts { "contradicted" } else { "replaced" };
-        self.retire(bearing.position, ItemStatus::Superseded, how);
-        self.succeed(bearing.position, by);
-        self.ledger.spare(&whole, &bearing.spared);
+        if self.ledger.entries[position].is_live() {
+            let standing = format!("{how} in {}", self.turn);
+            let retire = |it: &mut Ledger| it.retire(position, ItemStatus::Superseded, standing);
+            self.ledger.spare(position, spared, retire);
+            self.retired.push(position);
+        }
+        self.succeed(position, by);
     }
 
     /// Lets an item displace those that were recalled after it was said, from `first` on.
@@ -303,9 +307,8 @@ impl<'a> Reconciler<'a> {
         let mut latest = None;
         for (position, spared) in meant {
             if !ledger.entries[position].is_forgotten() {
-                let whole = ledger.entries[position].clone();
-                ledger.forget(position, format!("forgotten in {}", self.turn));
-                ledger.spare(&whole, &spared);
+                let standing = format!("forgotten in {}", self.turn);
+                ledger.spare(position, &spared, |ledger| ledger.forget(position, standing));
                 latest = Some(position);
             }
         }

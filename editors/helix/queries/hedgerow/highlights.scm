@@ -9,16 +9,17 @@
 ([(identifier) (type_identifier) (field_identifier) (shorthand_field_identifier)] @keyword
   (#any-of? @keyword
     ; Generated: keywords
-    "all" "and" "any" "append" "boundary" "commitment" "contains"
-    "downgrade" "drop" "ends" "except" "expect" "extend" "extract"
-    "first" "has" "hedge" "import" "in" "let" "lexicon"
-    "models" "needs" "not" "or" "override" "pack" "promote"
-    "reconcile" "refuse" "require" "signal" "soft" "starts" "strong"
-    "surface" "test" "tool" "unless" "when" "with" "withhold"))
+    "all" "and" "any" "append" "attribute" "boundary" "commitment"
+    "contains" "downgrade" "drop" "ends" "except" "expect" "expire"
+    "extend" "extract" "first" "has" "hedge" "import" "in"
+    "let" "lexicon" "models" "needs" "not" "or" "override"
+    "pack" "promote" "reconcile" "refuse" "require" "signal" "soft"
+    "starts" "strong" "surface" "test" "tool" "unless" "when"
+    "with" "withhold"))
 
 ([(identifier) (type_identifier) (field_identifier) (shorthand_field_identifier)] @variable.builtin
   (#any-of? @variable.builtin
     "user" "assistant"
     ; Generated: inputs
-    "after" "before" "calls" "candidate" "history" "item" "previous"
-    "prompt" "reply" "sentence" "speaker" "system" "turn"))
+    "after" "before" "call" "calls" "candidate" "history" "item"
+    "previous" "prompt" "reply" "sentence" "speaker" "system" "turn"))
