@@ -240,13 +240,19 @@ impl Ledger {
     }
 
     /// Lets `retire` take an item, and makes items of those of its parts that still stand.
-    pub(super) fn spare(&mut self, position: usize, parts: &[usize], retire: impl FnOnce(&mut Self)) {
+    pub(super) fn spare(
+        &mut self,
+        position: usize,
+        parts: &[usize],
+        retire: impl FnOnce(&mut Self),
+    ) {
         let whole = self.entries[position].clone();
         let is_written = self.link.as_ref().is_some_and(|link| !link.changed.contains(&position));
         retire(self);
         for part in parts.iter().map(|at| &whole.content.parts[*at]) {
             if let Some(summary) = part.summary.clone().filter(|_| whole.is_live()) {
-                let at = self.add(Entry { summary, content: part.content.clone(), ..whole.clone() });
+                let at =
+                    self.add(Entry { summary, content: part.content.clone(), ..whole.clone() });
                 if let (true, Some(link), Some(kept)) = (is_written, &mut self.link, &whole.kept) {
                     link.spared.insert(at, kept.id.clone());
                 }

@@ -123,7 +123,8 @@ fn the_frozen_conversation_of_format_2_resumes_and_commits() {
     folder.0.write(FILE, include_bytes!("../../frozen/store-1.db"));
     let store = open(&folder);
     let mut conversation = pack().resume(CONVERSATION_2).unwrap();
-    let memory = |json: &str| serde_json::from_str::<serde_json::Value>(json).unwrap()["memory"].take();
+    let memory =
+        |json: &str| serde_json::from_str::<serde_json::Value>(json).unwrap()["memory"].take();
     assert_eq!(memory(&conversation.save()), memory(CONVERSATION_2));
 
     store.load(&mut conversation, "ana", "august").unwrap();
