@@ -144,7 +144,10 @@ pub(super) enum Node {
         of_text: Option<Member>,
     },
     As(Scalar, NodeId),
-    IsKnown(NodeId),
+    IsKnown {
+        of: NodeId,
+        rests_on_arguments: bool,
+    },
     Position(NodeId),
     Only {
         when: NodeId,

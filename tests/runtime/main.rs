@@ -4,6 +4,8 @@
 mod embedding;
 mod expressions;
 mod gates;
+mod guards;
+mod json_model;
 mod matching;
 mod properties;
 mod reconciling;

@@ -5,7 +5,7 @@ use super::texts::BYTES_PER_STEP;
 use super::value::{List, Text, Value};
 use super::{Evaluator, Step};
 use crate::pack::{Comparison, Member, Scalar};
-use crate::runtime::calls::Spot;
+use crate::runtime::calls::{Field, Spot};
 use crate::runtime::json::{Shape, encode_bool, encode_number, encode_text};
 use crate::runtime::linked::NodeId;
 
@@ -54,6 +54,24 @@ impl Evaluator<'_> {
             _ => return Ok(Value::Unknown),
         };
         Ok(node.map_or(Value::Unknown, |node| self.json(Spot { node, ..spot })))
+    }
+
+    /// Arguments that can't be read here may yet have the member for the tool, so nothing is known
+    /// to be missing from them. Otherwise `not known(call.args.force)` would let them through.
+    pub(super) fn is_known(&mut self, of: NodeId, rests_on_arguments: bool) -> Step<Value> {
+        let is_known = !matches!(self.value(of)?, Value::Unknown);
+        let is_in_doubt = !is_known && rests_on_arguments && !self.has_plain_arguments();
+        Ok((!is_in_doubt).then_some(is_known).into())
+    }
+
+    /// Whether the call being judged has an object for its arguments, or none at all.
+    fn has_plain_arguments(&mut self) -> bool {
+        let calls = &mut self.context.calls;
+        let input = Spot::whole(calls.earlier() as u32, Field::Input);
+        match calls.parse(input) {
+            Some(root) => matches!(calls.json(root).shape(), Shape::Object(_) | Shape::Null),
+            None => calls.written(input).trim().is_empty(),
+        }
     }
 
     fn member_node(&mut self, object: Spot, key: Text) -> Step<Option<u32>> {

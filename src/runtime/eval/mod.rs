@@ -198,7 +198,7 @@ impl<'a> Evaluator<'a> {
             Node::Quantify { op, list, body, plan } => self.quantify(op, list, body, plan)?,
             Node::Get { of, key, of_text } => self.get(of, key, of_text)?,
             Node::As(to, of) => self.read_as(to, of)?,
-            Node::IsKnown(of) => Value::Bool(!matches!(self.value(of)?, Value::Unknown)),
+            Node::IsKnown { of, rests_on_arguments } => self.is_known(of, rests_on_arguments)?,
             Node::Position(of) => self.position_in_array(of)?,
             Node::Only { when, value } => match self.truth(when)? {
                 Some(true) => self.value(value)?,

@@ -41,6 +41,8 @@ pub(super) struct Facts {
     pub(super) variables: u128,
     /// Whether it reads an input or a signal.
     pub(super) reads_message: bool,
+    /// Whether it reads `call.args`.
+    reads_arguments: bool,
     /// Its value for each speaker, where that alone decides it.
     by_speaker: [Option<bool>; 2],
 }
@@ -108,6 +110,8 @@ impl<'a> Linker<'a> {
                 facts.variables = self.facts(list).variables | self.facts(body).variables >> 1;
                 facts.reads_message =
                     self.facts(list).reads_message || self.facts(body).reads_message;
+                facts.reads_arguments =
+                    self.facts(list).reads_arguments || self.facts(body).reads_arguments;
                 let body = self.within(body, Facts { reach: 1, ..facts });
                 let plan = self.plan(*op, list, body);
                 Node::Quantify { op: *op, list: self.within(list, facts), body, plan }
@@ -120,7 +124,10 @@ impl<'a> Linker<'a> {
                     facts.reach = facts.reach.max(self.facts(*operand).reach);
                     facts.variables |= self.facts(*operand).variables;
                     facts.reads_message |= self.facts(*operand).reads_message;
+                    facts.reads_arguments |= self.facts(*operand).reads_arguments;
                 }
+                facts.reads_arguments |= matches!(expr, Expr::Member { name: Member::Args, .. })
+                    && matches!(self.node(operands[0]), Node::Input(Input::Call));
                 for operand in &mut operands {
                     *operand = self.within(*operand, facts);
                 }
@@ -151,7 +158,11 @@ impl<'a> Linker<'a> {
             Expr::Member { name, .. } => Node::Member(*name, of[0]),
             Expr::Get { key, .. } => Node::Get { of: of[0], key: of[1], of_text: text_member(key) },
             Expr::As { to, .. } => Node::As(*to, of[0]),
-            Expr::IsKnown(_) => Node::IsKnown(of[0]),
+            Expr::IsKnown(what) => {
+                let is_whole = matches!(**what, Expr::Member { name: Member::Args, .. });
+                let rests_on_arguments = self.facts(of[0]).reads_arguments && !is_whole;
+                Node::IsKnown { of: of[0], rests_on_arguments }
+            }
             Expr::Position(_) => Node::Position(of[0]),
             Expr::Only { .. } => Node::Only { when: of[0], value: of[1] },
             Expr::Search { op, any_of, .. } => {
