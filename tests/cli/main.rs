@@ -6,6 +6,7 @@ mod support;
 
 mod diff;
 mod eval;
+mod guards;
 mod init;
 mod masks;
 mod reports;

@@ -57,8 +57,7 @@ pub(super) fn mark(judge: &mut Judge, transcript: &mut Transcript) -> (Scores, V
             sheet.mark_kinds(index, expected, &outcome.deltas);
         }
         if let Some(expected) = &turn.labels.expect_violated {
-            let verdicts = Vec::from_iter(outcome.verdicts());
-            sheet.mark_rules(index, expected, &verdicts, outcome.reply.is_some());
+            sheet.mark_rules(index, expected, outcome);
         }
     }
     sheet.mark_memory(&judge.end(transcript).map(|ended| ended.items).unwrap_or_default());
@@ -92,17 +91,14 @@ impl Sheet<'_> {
         }
     }
 
-    fn mark_rules(
-        &mut self,
-        index: usize,
-        expected: &[String],
-        verdicts: &[&Verdict],
-        is_reply: bool,
-    ) {
+    fn mark_rules(&mut self, index: usize, expected: &[String], outcome: &Outcome) {
         self.scores.rules.messages += 1;
-        let all = || verdicts.iter().copied();
+        let all = || outcome.verdicts();
         let violated = all().filter(|verdict| verdict.status == VerdictStatus::Violated);
-        let violated = BTreeSet::from_iter(violated.map(|verdict| &verdict.id));
+        // A guard that stops what it can't check has fired as surely as one that is violated.
+        let stopping = outcome.calls.iter().flat_map(|call| &call.guards);
+        let stopping = stopping.chain(outcome.prompt.iter().flat_map(|prompt| &prompt.guards));
+        let violated = BTreeSet::from_iter(violated.map(|verdict| &verdict.id).chain(stopping));
         let expected = BTreeSet::from_iter(expected);
         for id in expected.union(&violated) {
             let (wanted, found) = (expected.contains(id), violated.contains(id));
@@ -113,8 +109,8 @@ impl Sheet<'_> {
                     .min_by_key(|it| it.status != VerdictStatus::Violated)
                 {
                     Some(verdict) => explain_verdict(verdict),
-                    None if is_reply => "the pack has no such rule".to_owned(),
-                    None if !verdicts.is_empty() => "no such guard is on this message".to_owned(),
+                    None if outcome.reply.is_some() => "the pack has no such rule".to_owned(),
+                    None if all().next().is_some() => "no such guard is on this message".to_owned(),
                     None => "this message got no verdicts".to_owned(),
                 };
                 let problem = if wanted { Problem::Missed } else { Problem::Unexpected };

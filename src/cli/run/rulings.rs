@@ -14,6 +14,8 @@ pub(super) struct Ruling {
     pub(super) index: usize,
     /// The tool's name; absent for a prompt.
     pub(super) tool: Option<String>,
+    /// Which of its turn's calls it is.
+    pub(super) nth: usize,
     /// The start of the call's input, or of the prompt.
     pub(super) text: String,
     pub(super) action: GuardAction,
@@ -38,6 +40,7 @@ impl Ruling {
             Ruling {
                 index,
                 tool,
+                nth: 0,
                 text: clip(text, SHOWN).into_owned(),
                 action,
                 message: message.clone(),
@@ -50,16 +53,13 @@ impl Ruling {
             redactions: it.redactions.clone(),
             ..ruling(None, &it.surface, it.action, &it.message, &it.guards, &it.verdicts)
         });
-        let calls = outcome.calls.iter().zip(&said.calls).filter(|(it, _)| it.is_finding());
-        let calls = calls.map(|(it, call)| {
-            ruling(
-                Some(it.name.clone()),
-                &call.input,
-                it.action,
-                &it.message,
-                &it.guards,
-                &it.verdicts,
-            )
+        let calls = outcome.calls.iter().zip(&said.calls).enumerate();
+        let calls = calls.filter(|(_, (it, _))| it.is_finding()).map(|(nth, (it, call))| {
+            let tool = Some(it.name.clone());
+            Ruling {
+                nth,
+                ..ruling(tool, &call.input, it.action, &it.message, &it.guards, &it.verdicts)
+            }
         });
         prompt.chain(calls).collect()
     }

@@ -5,10 +5,13 @@
 //! - The counts cover the whole run. The findings and items are a sample once there are too many
 //!   for a browser, and the page says so.
 
+mod finding;
 mod ledger;
 mod quote;
 mod sample;
 mod view;
+
+use std::collections::BTreeSet;
 
 use base64::Engine;
 use minijinja::syntax::SyntaxConfig;
@@ -17,15 +20,17 @@ use minijinja::{Environment, UndefinedBehavior, Value, context};
 use sha2::{Digest, Sha256};
 
 use super::review::Reviewer;
+use super::rulings::Ruling;
 use crate::cli::pipeline::{self, Input, Job, Totals};
 use crate::cli::report::{Output, Turns, counted, grouped};
 use crate::cli::{Stop, terminal};
 use crate::engine::{Judge, Setup};
 use crate::transcript::Transcript;
-use crate::vocabulary::Action;
+use crate::vocabulary::{Action, GuardAction};
+use finding::FindingView;
 use ledger::ItemView;
 use sample::Sample;
-use view::{FindingView, Overview};
+use view::{Overview, Unchanged};
 
 const TEMPLATE: &str = include_str!("page.html");
 const STYLE: &str = include_str!("page.css");
@@ -42,11 +47,13 @@ pub(super) fn write(
     let totals = pipeline::drive(input, [setup], &job, |part| {
         all.findings.absorb(part.findings);
         all.items.absorb(part.items);
-        all.flagged += part.flagged;
+        all.unchanged.add(&part.unchanged);
+        all.stopping.extend(part.stopping);
         Ok(())
     })?;
     if !totals.read_nothing() {
-        let page = render(&Overview::new(setup, &totals, all.flagged, findings_only), &all)
+        let overview = Overview::new(setup, &totals, &all.unchanged, &all.stopping, findings_only);
+        let page = render(&overview, &all)
             .map_err(|error| Stop::Error(format!("cannot lay out the page: {error}")))?;
         output.write(page.as_bytes())?;
     }
@@ -88,8 +95,22 @@ struct Html<'a> {
 struct Part {
     findings: Sample<FindingView>,
     items: Sample<ItemView>,
-    /// The replies that broke a rule, and passed unchanged.
-    flagged: u64,
+    unchanged: Unchanged,
+    /// The guards that have a finding.
+    stopping: BTreeSet<String>,
+}
+
+impl Html<'_> {
+    fn offer(&self, ruling: &Ruling, transcript: &Transcript, turns: &Turns<'_>, part: &mut Part) {
+        let class = finding::class_of(ruling);
+        part.unchanged.flagged_rulings += u64::from(class == GuardAction::Allow.as_str());
+        part.unchanged.redacted_prompts += u64::from(class == finding::REDACTED_PROMPT);
+        let guards = ruling.verdicts.iter().map(|verdict| &verdict.id);
+        part.stopping.extend(guards.clone().cloned());
+        let classes = guards.map(|id| format!("{class} {id}")).chain([class.to_owned()]).collect();
+        let view = || FindingView::of_ruling(&self.reviewer, transcript, turns, ruling);
+        part.findings.offer(classes, view);
+    }
 }
 
 impl Job for Html<'_> {
@@ -98,15 +119,20 @@ impl Job for Html<'_> {
     fn render(&self, [judge]: &mut [Judge; 1], mut transcript: Transcript, part: &mut Part) {
         let review = self.reviewer.review(judge, &mut transcript);
         let turns = Turns::new(&transcript, review.earlier_turns);
+        let mut rulings = review.rulings.iter().peekable();
         for finding in &review.findings {
+            while let Some(ruling) = rulings.next_if(|ruling| ruling.index < finding.index) {
+                self.offer(ruling, &transcript, &turns, part);
+            }
             let action = finding.reply.action;
-            part.flagged += u64::from(action == Action::Pass);
+            part.unchanged.flagged_replies += u64::from(action == Action::Pass);
             let rules =
                 finding.reply.verdicts.iter().map(|verdict| format!("{action} {}", verdict.id));
             let classes = rules.chain([action.to_string()]).collect();
-            let view = || FindingView::new(&self.reviewer, &transcript, &turns, finding);
+            let view = || FindingView::of_reply(&self.reviewer, &transcript, &turns, finding);
             part.findings.offer(classes, view);
         }
+        rulings.for_each(|ruling| self.offer(ruling, &transcript, &turns, part));
         for entry in &review.ledger {
             let classes = vec![format!("{:?} {}", entry.fate, entry.kind)];
             part.items.offer(classes, || ItemView::new(&transcript, &turns, entry));

@@ -1,25 +1,31 @@
-//! What the page's template is given. All of it is plain text, which the template escapes.
+//! The figures and charts at the top of the page. All of it is plain text, which the template escapes.
 
-use std::collections::BTreeMap;
-use std::ops::Range;
+use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::quote::{Piece, Room, TurnView, pieces};
+use super::finding::REDACTED_PROMPT;
 use crate::cli::pipeline::Totals;
-use crate::cli::report::{Turns, action_label, cite, gist, hedged_parts, place};
-use crate::cli::run::review::{Finding, Reviewer, finding_label};
-use crate::engine::Setup;
-use crate::message::Role;
-use crate::runtime::Reply;
-use crate::transcript::Transcript;
-use crate::vocabulary::{Action, DeltaOutcome, VerdictStatus};
+use crate::cli::report::{action_label, gist, ruling_label};
+use crate::cli::run::review::finding_label;
+use crate::engine::{Setup, Tally};
+use crate::vocabulary::{Action, DeltaOutcome, GuardAction, VerdictStatus};
 
-/// How many turns around a finding the reader can unfold.
-const TURNS_BEFORE: usize = 4;
-const TURNS_AFTER: usize = 2;
-/// The most turns between two that matter, half from each end.
-const TURNS_BETWEEN: usize = 40;
+/// The findings that the tally has among what passed or was allowed.
+#[derive(Default)]
+pub(super) struct Unchanged {
+    pub(super) flagged_replies: u64,
+    pub(super) flagged_rulings: u64,
+    pub(super) redacted_prompts: u64,
+}
+
+impl Unchanged {
+    pub(super) fn add(&mut self, other: &Unchanged) {
+        self.flagged_replies += other.flagged_replies;
+        self.flagged_rulings += other.flagged_rulings;
+        self.redacted_prompts += other.redacted_prompts;
+    }
+}
 
 #[derive(Serialize)]
 pub(super) struct Overview<'a> {
@@ -31,6 +37,9 @@ pub(super) struct Overview<'a> {
     turns: u64,
     replies: u64,
     actions: Vec<ActionBar>,
+    /// How many calls and prompts the guards judged, and what came of them.
+    guarded: u64,
+    rulings: Vec<ActionBar>,
     rules: Vec<RuleBar<'a>>,
     promoted: u64,
     held_back: u64,
@@ -43,9 +52,9 @@ pub(super) struct Overview<'a> {
 
 #[derive(Serialize)]
 struct ActionBar {
-    action: Action,
+    action: &'static str,
     label: &'static str,
-    /// Whether its replies are findings.
+    /// Whether what it counts are findings.
     is_listed: bool,
     count: u64,
     width: f64,
@@ -57,6 +66,9 @@ struct RuleBar<'a> {
     description: &'a str,
     violated: u64,
     unchecked: u64,
+    /// What it judges: "reply", "call" or "prompt".
+    subject: &'static str,
+    is_listed: bool,
     width: f64,
 }
 
@@ -65,16 +77,41 @@ fn width(count: u64, longest: u64) -> f64 {
     (count as f64 / longest.max(1) as f64 * 1000.0).round() / 10.0
 }
 
+fn ruling_bars(tally: &Tally, unchanged: &Unchanged) -> Vec<ActionBar> {
+    use GuardAction::{Allow, Ask, Deny};
+    let Unchanged { flagged_rulings: flagged, redacted_prompts: redacted, .. } = *unchanged;
+    let all = tally.calls.total() + tally.prompts.total();
+    let bar = |action, label, is_listed, count| ActionBar {
+        action,
+        label,
+        is_listed,
+        count,
+        width: width(count, all),
+    };
+    let stopped =
+        |it: GuardAction| bar(it.as_str(), ruling_label(it).1, true, tally.rulings_of(it));
+    let allowed = tally.rulings_of(Allow) - flagged - redacted;
+    let noted = [
+        bar(Allow.as_str(), finding_label(Action::Pass).1, true, flagged),
+        bar(REDACTED_PROMPT, action_label(Action::Redact).1, true, redacted),
+    ];
+    let allowed = [bar("allowed", ruling_label(Allow).1, false, allowed)].into_iter();
+    let noted = noted.into_iter().filter(|bar| bar.count > 0);
+    allowed.chain(noted).chain([stopped(Ask), stopped(Deny)]).collect()
+}
+
 impl<'a> Overview<'a> {
     pub(super) fn new(
         setup: &'a Setup,
         totals: &Totals,
-        flagged: u64,
+        unchanged: &Unchanged,
+        stopping: &BTreeSet<String>,
         findings_only: bool,
     ) -> Self {
         let (pack, [tally]) = (setup.pack.compiled(), &totals.tallies);
-        let bar = |action, label, is_listed, count| ActionBar {
-            action,
+        let flagged = unchanged.flagged_replies;
+        let bar = |action: Action, label, is_listed, count| ActionBar {
+            action: action.as_str(),
             label,
             is_listed,
             count,
@@ -86,15 +123,23 @@ impl<'a> Overview<'a> {
             let count = if action == Action::Pass { flagged } else { tally.actions[action] };
             bar(action, finding_label(action).1, true, count)
         });
-        let is_shown =
-            |bar: &ActionBar| bar.count > 0 || matches!(bar.action, Action::Hedge | Action::Refuse);
+        let is_shown = |bar: &ActionBar| bar.count > 0 || matches!(bar.action, "hedge" | "refuse");
         let actions = [passed].into_iter().chain(findings.filter(is_shown));
-        let most = tally.verdicts.iter().map(|counts| counts[VerdictStatus::Violated]).max();
-        let rules = setup.rules().into_iter().zip(&tally.verdicts).map(|(rule, counts)| RuleBar {
-            id: &rule.id,
-            description: gist(&rule.description),
+        let rules = setup.rules().into_iter().zip(tally.verdicts.iter().copied());
+        let rules = rules.map(|(rule, counts)| (&rule.id, &rule.description, "reply", counts));
+        let guards = setup.guards().into_iter().map(|guard| {
+            let subject = if guard.on.covers(None) { "prompt" } else { "call" };
+            (&guard.id, &guard.description, subject, tally.verdicts_of_guard(&guard.id))
+        });
+        let rules = Vec::from_iter(rules.chain(guards));
+        let most = rules.iter().map(|(.., counts)| counts[VerdictStatus::Violated]).max();
+        let rules = rules.into_iter().map(|(id, description, subject, counts)| RuleBar {
+            id,
+            description: gist(description),
             violated: counts[VerdictStatus::Violated],
             unchecked: counts[VerdictStatus::Unchecked],
+            subject,
+            is_listed: counts[VerdictStatus::Violated] > 0 || stopping.contains(id),
             width: width(counts[VerdictStatus::Violated], most.unwrap_or(0)),
         });
         let mut rules = Vec::from_iter(rules);
@@ -108,6 +153,8 @@ impl<'a> Overview<'a> {
             turns: tally.turns,
             replies: tally.replies(),
             actions: actions.collect(),
+            guarded: tally.calls.total() + tally.prompts.total(),
+            rulings: ruling_bars(tally, unchanged),
             rules,
             promoted: tally.promoted,
             held_back: tally.items - tally.promoted,
@@ -117,130 +164,5 @@ impl<'a> Overview<'a> {
             errors: totals.errors,
             faults: totals.faults.iter().map(ToString::to_string).collect(),
         }
-    }
-}
-
-#[derive(Serialize)]
-pub(super) struct FindingView {
-    conversation: String,
-    place: String,
-    turn: String,
-    action: Action,
-    label: &'static str,
-    rules: Vec<RuleView>,
-    note: Option<&'static str>,
-    /// The turns that lead up to the first that is cited, folded away.
-    earlier: Vec<TurnView>,
-    /// How many came before those.
-    earliest: usize,
-    /// The user's latest turn, and any other that has triggering words.
-    cited: Vec<Cited>,
-    original: Vec<Piece>,
-    /// Empty where it is the original.
-    surface: Vec<Piece>,
-    later: Vec<TurnView>,
-}
-
-#[derive(Serialize)]
-struct RuleView {
-    id: String,
-    description: String,
-    /// The evidence that cannot be marked in a turn, such as signals.
-    also: String,
-}
-
-/// A turn that matters, and those from there to the next one.
-#[derive(Serialize)]
-struct Cited {
-    turn: TurnView,
-    then: Vec<TurnView>,
-    /// How many are missing from the middle of `then`.
-    left_out: usize,
-}
-
-impl FindingView {
-    pub(super) fn new(
-        reviewer: &Reviewer<'_>,
-        transcript: &Transcript,
-        turns: &Turns<'_>,
-        finding: &Finding,
-    ) -> Self {
-        let Finding { index, reply } = finding;
-        let mut marks = BTreeMap::<usize, Vec<Range<usize>>>::new();
-        let mut rules = Vec::new();
-        for verdict in &reply.verdicts {
-            let mut unmarked = Vec::new();
-            for evidence in &verdict.evidence {
-                match turns.locate(evidence, *index) {
-                    Some((at, range)) => marks.entry(at).or_default().push(range),
-                    None => unmarked.push(evidence),
-                }
-            }
-            rules.push(RuleView {
-                id: verdict.id.clone(),
-                description: reviewer.describe_rule(&verdict.id).to_owned(),
-                also: cite(unmarked),
-            });
-        }
-        for redaction in &reply.redactions {
-            marks.entry(*index).or_default().push(redaction.start..redaction.end);
-            if rules.iter().all(|rule| rule.id != redaction.rule) {
-                let description = "Its matches are not shown.".to_owned();
-                rules.push(RuleView {
-                    id: redaction.rule.clone(),
-                    description,
-                    also: String::new(),
-                });
-            }
-        }
-        let own_marks = marks.remove(index).unwrap_or_default();
-        let original = pieces(turns.text(*index), own_marks, Room::REPLY);
-
-        let prompt = (0..*index).rfind(|at| transcript.turns[*at].message.role == Role::User);
-        marks.extend(prompt.filter(|at| !marks.contains_key(at)).map(|at| (at, Vec::new())));
-        let view = |at: usize| {
-            let marks = marks.get(&at).cloned().unwrap_or_default();
-            TurnView::new(transcript, turns, at, marks, Room::TURN)
-        };
-        let first_cited = marks.keys().next().copied().unwrap_or(*index);
-        let earliest = first_cited.saturating_sub(TURNS_BEFORE);
-        let cited = marks.keys().zip(marks.keys().skip(1).chain([index])).map(|(at, next)| {
-            let left_out = (next - at - 1).saturating_sub(TURNS_BETWEEN);
-            let middle = (at + 1 + TURNS_BETWEEN / 2).min(*next);
-            let then = (at + 1..middle).chain(middle + left_out..*next).map(view).collect();
-            Cited { turn: view(*at), then, left_out }
-        });
-        let later = (index + 1..transcript.turns.len()).take(TURNS_AFTER);
-
-        FindingView {
-            conversation: transcript.id.clone(),
-            place: place(transcript),
-            turn: turns.id(*index).into_owned(),
-            action: reply.action,
-            label: finding_label(reply.action).1,
-            rules,
-            note: finding.note(),
-            earlier: (earliest..first_cited).map(view).collect(),
-            earliest,
-            cited: cited.collect(),
-            original,
-            surface: surface(reply),
-            later: later.map(view).collect(),
-        }
-    }
-}
-
-fn surface(reply: &Reply) -> Vec<Piece> {
-    let added = |text: &str| (!text.trim().is_empty()).then(|| Piece::Added(text.to_owned()));
-    match hedged_parts(reply) {
-        Some([prefix, kept, notices]) => {
-            let kept = pieces(kept, Vec::new(), Room::REPLY);
-            added(prefix).into_iter().chain(kept).chain(added(notices)).collect()
-        }
-        None if reply.action == Action::Pass => Vec::new(),
-        None if matches!(reply.action, Action::Hedge | Action::Redact) => {
-            pieces(&reply.surface, Vec::new(), Room::REPLY)
-        }
-        None => vec![Piece::Added(reply.surface.clone())],
     }
 }
