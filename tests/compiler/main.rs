@@ -6,6 +6,7 @@ mod check;
 mod concepts;
 mod diagnostics;
 mod explain;
+mod guards;
 mod language;
 mod limits;
 mod shipped;

@@ -6,6 +6,7 @@ mod support;
 
 mod client;
 mod completion;
+mod declarations;
 mod diagnostics;
 mod editor;
 mod fmt;

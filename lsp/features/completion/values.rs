@@ -60,6 +60,11 @@ pub(super) fn members(symbols: &[Symbol<'_>], before: &[Token<'_>]) -> Vec<Compl
     let owner = type_of(symbols, before);
     let members =
         Member::ALL.iter().filter(|member| owner.is_none_or(|owner| member.signature().0 == owner));
+    // The call being judged has not run.
+    let is_judged = matches!(before.last(), Some(Token { text: "call", .. }))
+        && variables(before).iter().all(|(name, _)| *name != "call");
+    let members =
+        members.filter(|it| !(is_judged && matches!(it, Member::Output | Member::Result)));
     let offer = |&member: &Member| {
         item(
             member.as_str(),

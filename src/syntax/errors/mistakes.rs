@@ -20,6 +20,7 @@ const RECOGNISERS: &[Recogniser] = &[
     hyphenated_name,
     stray_clause,
     reserved_name,
+    reserved_in_total,
     misspelt_keyword,
     wrong_quoting,
     missing_comma,
@@ -283,11 +284,22 @@ fn reserved_name(site: &Site<'_, '_>) -> Option<SyntaxError> {
     let is_used = (expected.expression() || expected.entry())
         && !found.is_name()
         && openers().any(|word| word == found.text);
-    (!opens_something && (expected.has(Rule::name) || is_used)).then(|| {
-        let message = format!("`{}` is a reserved word, and cannot name anything", found.text);
-        SyntaxError::new(found.span(), message, "reserved word")
-            .help(format!("choose another name, such as `my_{}`", found.text))
+    (!opens_something && (expected.has(Rule::name) || is_used)).then(|| reserved(found))
+}
+
+/// `sum(item in LIST: …)` reads as a call with one argument, as far as its colon.
+fn reserved_in_total(site: &Site<'_, '_>) -> Option<SyntaxError> {
+    site.found().filter(|found| matches!(found.text, ":" | "where"))?;
+    site.before.windows(4).rev().find_map(|head| {
+        let is_total = matches!([0, 1, 3].map(|at| head[at].text), ["count" | "sum", "(", "in"]);
+        (is_total && is_reserved(head[2].text)).then(|| reserved(&head[2]))
     })
+}
+
+fn reserved(word: &Token<'_>) -> SyntaxError {
+    let message = format!("`{}` is a reserved word, and cannot name anything", word.text);
+    SyntaxError::new(word.span(), message, "reserved word")
+        .help(format!("choose another name, such as `my_{}`", word.text))
 }
 
 fn misspelt_keyword(site: &Site<'_, '_>) -> Option<SyntaxError> {
