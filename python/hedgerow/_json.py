@@ -19,6 +19,11 @@ def encode(value: object) -> str:
         raise InputError(f"the input is not JSON: {error}") from error
 
 
+def well_formed(text: str) -> str:
+    """Replaces half of a surrogate pair, which `json.loads` allows and UTF-8 can't hold."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
 def decode(lines: bytes) -> list[Record]:
     return [json.loads(line) for line in lines.splitlines()]
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from . import _native
-from ._json import Record, decode
+from ._json import Record, decode, well_formed
 
 
 class Stream:
@@ -19,7 +19,7 @@ class Stream:
 
     def push(self, chunk: str) -> str:
         """Takes the next chunk, and returns the text that may be shown now, which is often none."""
-        return self._native.push(chunk)
+        return self._native.push(well_formed(chunk))
 
     def finish(self) -> str:
         """Takes in the whole reply, fills `records`, and returns the rest of the text to show.

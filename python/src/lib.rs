@@ -113,6 +113,21 @@ impl Conversation {
         py.detach(|| ffi::push(&mut locked(&self.0), id, json)).map_err(raised::<InputError>)
     }
 
+    fn preview_call(&self, py: Python<'_>, id: &str, json: &str) -> PyResult<Vec<u8>> {
+        py.detach(|| ffi::preview_call(&mut locked(&self.0), id, json))
+            .map_err(raised::<InputError>)
+    }
+
+    fn preview_calls(&self, py: Python<'_>, id: &str, json: &str) -> PyResult<Vec<u8>> {
+        py.detach(|| ffi::preview_calls(&mut locked(&self.0), id, json))
+            .map_err(raised::<InputError>)
+    }
+
+    fn preview_prompt(&self, py: Python<'_>, id: &str, text: &str) -> PyResult<Vec<u8>> {
+        py.detach(|| ffi::preview_prompt(&mut locked(&self.0), id, text))
+            .map_err(raised::<InputError>)
+    }
+
     fn end(&self, py: Python<'_>, id: &str) -> PyResult<Vec<u8>> {
         py.detach(|| ffi::end(&mut locked(&self.0), id)).map_err(raised::<InputError>)
     }

@@ -35,6 +35,10 @@ pub fn preview_calls(
     // A reader cuts a message where text follows a call.
     let mut message = messages.next().unwrap_or_else(|| Message::assistant(""));
     message.calls.extend(messages.flat_map(|later| later.calls));
+    // No guard names such a call, so it would be allowed for having been misread.
+    if message.calls.iter().any(|call| call.name.is_empty()) {
+        return Err(Error::malformed("a tool call has no `name`"));
+    }
     let (turn, mut lines) = (&conversation.next_turn(&message), Vec::new());
     for call in &conversation.preview_calls(&message)? {
         push_json_line(&mut lines, &Record::Call { conversation: id, turn, call });
