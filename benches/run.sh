@@ -7,9 +7,9 @@ chats=$(realpath "${1:?usage: benches/run.sh CHATS [SECTION…], where CHATS is 
 cd "$(dirname "$0")/.."
 tools=$PWD/target/bench-tools
 
-if ! "$tools/venv/bin/python" -c 'import hyperscan, orjson, presidio_analyzer, yara_x' 2>/dev/null; then
+if ! "$tools/venv/bin/python" -c 'import hyperscan, onnxruntime, orjson, presidio_analyzer, tokenizers, yara_x' 2>/dev/null; then
   python3 -m venv "$tools/venv"
-  "$tools/venv/bin/pip" install --quiet hyperscan orjson presidio-analyzer yara-x
+  "$tools/venv/bin/pip" install --quiet hyperscan onnxruntime orjson presidio-analyzer 'tokenizers>=1' yara-x
 fi
 export PATH=$tools/venv/bin:$PATH:$tools/opa/bin
 if ! command -v opa >/dev/null && command -v micromamba >/dev/null; then

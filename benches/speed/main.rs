@@ -3,6 +3,8 @@
 //! `benches/run.sh CHATS [SECTION…]` installs the other engines and runs this.
 
 mod checking;
+mod concepts;
+mod guards;
 mod pii;
 mod process;
 mod rivals;
@@ -36,12 +38,14 @@ const PARSE_ALONE: &str = "--parse-alone";
 type Section = fn(&Bench) -> io::Result<()>;
 
 /// Those that measure memory come before any that makes this process grow.
-const SECTIONS: [(&str, Section); 9] = [
+const SECTIONS: [(&str, Section); 11] = [
     ("engines", Bench::engines),
     ("variants", Bench::variants),
     ("general", Bench::general),
     ("file", Bench::file),
     ("growth", Bench::growth),
+    ("guards", guards::rows),
+    ("concepts", concepts::rows),
     ("check", checking::rows),
     ("pii", pii::rows),
     ("latency", Bench::latency),

@@ -72,6 +72,11 @@ impl Workload {
         self.replies.iter().map(String::len).sum::<usize>() / self.replies.len()
     }
 
+    /// A path in the folder that has the folder of chats.
+    pub(crate) fn beside_chats(&self, name: &str) -> PathBuf {
+        self.chats[0].with_file_name("..").join(name)
+    }
+
     pub(crate) fn path(&self, name: &str) -> PathBuf {
         self.folder.join(name)
     }
