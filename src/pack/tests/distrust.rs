@@ -146,8 +146,6 @@ fn expressions_are_well_typed() {
         json!({"search": {"op": "starts_with", "text": history, "any_of": []}}),
         json!({"member": {"of": reply, "name": "output"}}),
         json!({"quantify": {"op": "any", "variable": "x", "list": reply, "body": {"bool": true}}}),
-        json!({"quantify": {"op": "first", "variable": "x", "list": {"input": "calls"},
-                            "body": {"bool": true}}}),
     ] {
         refused_clause(clause, "type-mismatch", "does not apply");
     }

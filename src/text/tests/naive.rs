@@ -16,7 +16,9 @@ pub(super) fn normalise(text: &str) -> String {
     let mut folded = Vec::new();
     for piece in visible.split_inclusive(chars::keeps_its_form) {
         let body = piece.trim_end_matches(chars::keeps_its_form);
-        folded.extend(body.nfkc().map(chars::straighten).map(chars::with_foldable_case));
+        // Before as well as after, since NFKC takes the accent `´` apart.
+        let composed = body.chars().map(chars::straighten).nfkc();
+        folded.extend(composed.map(chars::straighten).map(chars::with_foldable_case));
         folded.extend(piece[body.len()..].chars());
     }
     let runs: Vec<&[char]> =
