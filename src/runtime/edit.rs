@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 /// Puts `text` in place of some bytes of the original. An empty range inserts it.
-pub(super) struct Edit {
-    pub(super) range: Range<usize>,
-    pub(super) text: String,
+#[derive(Debug)]
+pub(crate) struct Edit {
+    pub(crate) range: Range<usize>,
+    pub(crate) text: String,
 }
 
 /// Writes `original` with `edits`, which are in order and don't overlap.

@@ -33,6 +33,8 @@ pub(super) struct Linked {
     pub(super) reads_all_calls: bool,
     pub(super) reads_prompts: bool,
     pub(super) plans: Vec<Plan>,
+    /// Made by the first stream.
+    pub(super) unfinished_redactions: OnceLock<crate::text::Unfinished>,
     pub(super) wording: Wording,
     pub(super) extracts: Vec<LinkedExtract>,
     /// The positions of the extracts that can be true of each speaker.

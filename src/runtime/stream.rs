@@ -4,19 +4,25 @@
 //! from costing the square of the length, the drafts of one reply have an allowance. A reply that
 //! has used it up leaves several sentences at a time.
 
+use foldhash::HashMap;
+
 use super::conversation::Conversation;
+use super::edit::Edit;
 use super::error::RunError;
 use super::outcome::{Outcome, Reply};
+use super::pack::Pack;
 use super::reply;
 use crate::message::{Message, set_signal};
-use crate::text::Cuts;
-use crate::vocabulary::Action;
+use crate::pack::{Entry, Place, Program, Rule};
+use crate::text::{Cuts, Unfinished};
+use crate::vocabulary::{Action, RuleSource};
 
-/// The bytes that the drafts of any reply may add up to: enough for each of some 100 sentences.
-const DRAFT_BYTES: usize = 256 << 10;
+/// The bytes that the drafts of any reply may add up to, and what each of its bytes adds to that.
+/// It is enough to judge each of the first 100 sentences.
+const ALLOWANCE: (usize, usize) = (256 << 10, 16);
 
-/// What each byte of the reply adds to that.
-const DRAFT_BYTES_PER_BYTE: usize = 16;
+/// The same where a model reads each draft: enough for 20 sentences.
+const ALLOWANCE_WITH_MODEL: (usize, usize) = (12 << 10, 4);
 
 /// A reply that is being written. [`Conversation::stream`] makes one.
 ///
@@ -80,19 +86,21 @@ impl<'a> Stream<'a> {
 pub(crate) struct Draft {
     /// The reply so far.
     pub(crate) message: Message,
+    /// How many of its bytes may be shown.
+    pub(crate) left: usize,
+    /// The changes to those, in order.
+    pub(crate) edits: Vec<Edit>,
     cuts: Cuts,
-    /// How many bytes of the reply have left.
-    left: usize,
-    /// What they left as.
-    sent: String,
     /// The bytes of all the drafts that have been judged.
     judged: usize,
+    /// What the latest call gave.
+    given: String,
 }
 
 impl Draft {
     pub(crate) fn new() -> Draft {
         let (message, cuts) = (Message::assistant(""), Cuts::default());
-        Draft { message, cuts, left: 0, sent: String::new(), judged: 0 }
+        Draft { message, left: 0, edits: Vec::new(), cuts, judged: 0, given: String::new() }
     }
 
     pub(crate) fn push(
@@ -100,50 +108,104 @@ impl Draft {
         conversation: &mut Conversation,
         chunk: &str,
     ) -> Result<&str, RunError> {
+        self.add(conversation, chunk)?;
+        let known = (self.left, self.edits.len());
+        self.advance(conversation);
+        self.given = self.shown_since(known);
+        Ok(&self.given)
+    }
+
+    pub(crate) fn finish(
+        mut self,
+        conversation: &mut Conversation,
+    ) -> Result<(String, &Outcome), RunError> {
+        conversation.push(&self.message)?;
+        let (Conversation { pack, outcome, .. }, known) =
+            (conversation, (self.left, self.edits.len()));
+        outcome.reply.iter_mut().for_each(|reply| self.settle(pack, reply));
+        Ok((self.shown_since(known), outcome))
+    }
+
+    /// Lengthens the reply. One that is past the limit stays so, and can't be finished.
+    pub(crate) fn add(&mut self, conversation: &Conversation, chunk: &str) -> Result<(), RunError> {
         conversation.check_size(&self.message)?;
         self.message.content.push_str(chunk);
-        conversation.check_size(&self.message)?;
-        let known = self.sent.len();
+        conversation.check_size(&self.message)
+    }
+
+    /// Lets as much leave as may.
+    pub(crate) fn advance(&mut self, conversation: &mut Conversation) {
+        let (program, linked) = conversation.pack.parts();
+        let acts = |rule: &Rule| rule.remedy.is_some() || rule.source == RuleSource::Safety;
+        let may_change = !program.redactions.is_empty()
+            || program.surface.stub.is_some()
+            || program.rules.iter().any(acts);
+        let (bytes, per_byte) =
+            if linked.concepts.scorer.is_some() { ALLOWANCE_WITH_MODEL } else { ALLOWANCE };
         while let Some(cut) = self.cuts.next(&self.message.content) {
-            if self.judged + cut <= DRAFT_BYTES + DRAFT_BYTES_PER_BYTE * cut {
+            if !may_change {
+                self.left = cut;
+            } else if self.judged + cut <= bytes + per_byte * cut {
                 self.judged += cut;
                 self.release(conversation, cut);
             }
         }
-        Ok(&self.sent[known..])
     }
 
-    /// Lets the text before `cut` leave, unless a reply that ended there would be changed.
+    /// Lets the text before `cut` leave, unless it has to wait for what follows.
     fn release(&mut self, conversation: &mut Conversation, cut: usize) {
-        let text = &self.message.content[..cut];
-        let draft = Message { fields: self.message.fields.clone(), ..Message::assistant(text) };
+        let (program, linked) = conversation.pack.parts();
+        let text = &self.message.content;
+        let redacted = linked.unfinished_redactions.get_or_init(|| what_is_redacted(program));
+        if redacted.may_cross(&text[self.left..self.cuts.read()], cut - self.left) {
+            return;
+        }
+        let fields = self.message.fields.clone();
         let was_detailed = std::mem::replace(&mut conversation.is_detailed, false);
-        let judged = conversation.preview(&draft);
+        let judged = conversation.preview(&Message { fields, ..Message::assistant(&text[..cut]) });
         conversation.is_detailed = was_detailed;
         // What can't be judged waits too. If the whole reply can't be, `finish` says why.
         let Ok(reply) = judged else { return };
         if !reply.hedge_injected && !matches!(reply.action, Action::Refuse | Action::Disclose) {
-            self.sent.push_str(&text[self.left..]);
+            self.edits.extend(reply::redactions(conversation.pack.parts().0, self.left, &reply));
             self.left = cut;
         }
     }
 
-    pub(crate) fn finish(
-        self,
-        conversation: &mut Conversation,
-    ) -> Result<(String, &Outcome), RunError> {
-        conversation.push(&self.message)?;
-        let Conversation { pack, outcome, .. } = conversation;
-        let rest = outcome.reply.as_mut().map(|reply| self.settle(pack, reply));
-        Ok((rest.unwrap_or_default(), outcome))
+    /// Takes the judgement of the whole reply, and makes its surface all that is shown.
+    pub(crate) fn settle(&mut self, pack: &Pack, reply: &mut Reply) {
+        self.edits.extend(reply::rest(pack.parts(), &self.message.content, self.left, reply));
+        self.left = self.message.content.len();
+        reply.surface = self.shown_since((0, 0));
     }
 
-    /// Given the judgement of the whole reply, gives the rest of the text to show, and makes the
-    /// surface all that was shown.
-    pub(crate) fn settle(&self, pack: &super::Pack, reply: &mut Reply) -> String {
-        let (program, linked) = pack.parts();
-        let rest = reply::rest(program, linked, &self.message.content, self.left, reply);
-        reply.surface = format!("{}{rest}", self.sent);
-        rest
+    /// What has left since this many bytes had, with this many edits.
+    fn shown_since(&self, (mut at, edits): (usize, usize)) -> String {
+        let (text, mut shown) = (&self.message.content, String::new());
+        for edit in &self.edits[edits..] {
+            shown.extend([&text[at..edit.range.start], &edit.text]);
+            at = edit.range.end;
+        }
+        shown + &text[at..self.left]
     }
+}
+
+/// Every phrase and pattern that has a say in what is redacted in a reply.
+fn what_is_redacted(program: &Program) -> Unfinished {
+    let rules = program.redactions.iter().filter(|rule| rule.within.contains(&Place::Reply));
+    let mut entries = Vec::from_iter(rules.flat_map(|rule| &rule.find));
+    let mut unmet = HashMap::from_iter(program.lexicons.iter().map(|it| (&it.name, it)));
+    let (mut phrases, mut patterns) = (Vec::new(), Vec::new());
+    while let Some(entry) = entries.pop() {
+        match entry {
+            Entry::Phrase(phrase) => phrases.push(phrase.as_str()),
+            Entry::Pattern(pattern) => patterns.push(pattern.as_str()),
+            Entry::Sequence(steps) => entries.extend(steps.iter().flat_map(|step| &step.any_of)),
+            Entry::Lexicon(name) => {
+                let lexicon = unmet.remove(name).into_iter();
+                entries.extend(lexicon.flat_map(|it| it.entries.iter().chain(&it.except)));
+            }
+        }
+    }
+    Unfinished::new(&phrases, &patterns)
 }

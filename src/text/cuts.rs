@@ -57,6 +57,11 @@ impl Cuts {
         None
     }
 
+    /// How much of the text it took to find the latest cut.
+    pub(crate) fn read(&self) -> usize {
+        self.read
+    }
+
     /// The cut that the word at `word`, after a gap from `gap`, shows to be one.
     fn cut_in(&mut self, text: &str, gap: usize, word: usize) -> Option<usize> {
         let mut is_new_paragraph = false;

@@ -42,6 +42,7 @@ pub(crate) use matcher::Matcher;
 #[cfg(feature = "compiler")]
 pub(crate) use pattern::CheckedPattern;
 pub(crate) use pattern::Checksum;
+pub(crate) use pattern::Unfinished;
 pub(crate) use tokens::{begins_with_phrase, fold};
 #[cfg(feature = "compiler")]
 pub(crate) use unmatchable::{unmatchable_pattern, unmatchable_phrase};

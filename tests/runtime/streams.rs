@@ -85,6 +85,23 @@ fn a_prefix_goes_before_what_has_not_left_and_a_notice_at_the_end() {
 }
 
 #[test]
+fn no_part_of_a_redacted_match_leaves_though_it_crosses_a_sentences_end() {
+    let pack = pack(
+        r#"import std.pii
+        redact private { find payment_cards, phones, "Yahoo! Finance", "Acme*. Éclair" with "[x]" }"#,
+    );
+    for (text, expected) in [
+        ("Hi. Pay 4111 1111 1111 1111. Bye.", &["Hi. ", "Pay [x]. ", "Bye."][..]),
+        ("Card:\n4111 1111\n\n1111 1111. Bye.", &["Card:\n", "[x]. ", "Bye."]),
+        ("See Yahoo! Finance. Or not.", &["See [x]. ", "Or not."]),
+        ("See Acmes. E\u{301}clair. Or not.", &["See [x]. ", "Or not."]),
+        ("Please contact us. We reply.", &["Please contact us. ", "We reply."]),
+    ] {
+        assert_eq!(pieces(&pack, text), expected);
+    }
+}
+
+#[test]
 fn only_finishing_changes_the_conversation() {
     let pack = pack("signal ok: bool\nboundary b { require ok }");
     let mut conversation = pack.conversation();
@@ -104,7 +121,7 @@ fn only_finishing_changes_the_conversation() {
 /// Each piece is one judgement of all the text up to its end, so the pieces show the work done.
 #[test]
 fn the_work_grows_with_the_length_of_the_reply() {
-    let pack = pack("commitment short { require count(calls) == 0 }\nrefuse short");
+    let pack = pack("boundary idle { require count(calls) == 0 }");
     let sentence = "This sentence is as long as the ones that a model often writes for us. ";
     let work = |sentences: usize| {
         let (given, _) = stream(&pack, vec![sentence; sentences]);
@@ -152,12 +169,28 @@ fn policy() -> impl Strategy<Value = String> {
             r#"append ID with "<ID>""#,
         ][..],
     );
-    vec((requirement, remedy), 0..4).prop_map(|rules| {
+    let found = select(
+        &[
+            r#""café""#,
+            r#""red. blue""#,
+            r#""gr* red""#,
+            r#"re"42\W+\w+""#,
+            r#"re"no!.*yes""#,
+            r#"re"yes\.$""#,
+            r#"re"^red|blue\?\s""#,
+            r#""green" ~2 "42""#,
+            "lone",
+        ][..],
+    );
+    (vec((requirement, remedy), 0..4), vec(found, 0..4)).prop_map(|(rules, found)| {
+        let redactions = found.into_iter().enumerate();
+        let redactions = redactions.map(|(n, found)| format!("redact x{n} {{ find {found} }}\n"));
+        let lone = "lexicon lone { \"red\" except re\"red\\W+green\" }\n".to_owned();
         let rules = rules.into_iter().enumerate().map(|(n, (requirement, remedy))| {
             format!("commitment ID {{ require {requirement} }}\n{remedy}\n")
                 .replace("ID", &format!("r{n}"))
         });
-        rules.collect()
+        rules.chain(redactions).chain([lone]).collect()
     })
 }
 
@@ -177,11 +210,21 @@ fn check_promises(pack: &Pack, text: &str, sizes: &[usize]) -> Result<(), TestCa
     prop_assert_eq!(&reply.surface, &given.concat());
     prop_assert_eq!((reply.action, &reply.verdicts), (whole.action, &whole.verdicts));
 
+    // The whole reply, redacted; and for each of its bytes, how much of the original has gone by.
+    let (mut redacted, mut origins, mut at) = (String::new(), Vec::new(), 0);
+    for (start, end) in
+        whole.redactions.iter().map(|it| (it.start, it.end)).chain([(text.len(), 0)])
+    {
+        redacted.extend([&text[at..start], "[redacted]"]);
+        origins.extend((at + 1..=start).chain([end; "[redacted]".len()]));
+        at = end;
+    }
     let mut left = String::new();
     for piece in finest[..finest.len() - 1].iter().filter(|piece| !piece.is_empty()) {
         left.push_str(piece);
-        prop_assert!(text.starts_with(&left));
-        prop_assert_ne!(judge(pack, &[Message::assistant(&left)]).action, Action::Refuse);
+        prop_assert!(redacted.starts_with(&left), "{left:?} is not the start of {redacted:?}");
+        let end = origins[left.len() - 1];
+        prop_assert_ne!(judge(pack, &[Message::assistant(&text[..end])]).action, Action::Refuse);
     }
     prop_assert_eq!(&left, &early.concat());
 

@@ -95,6 +95,7 @@ pub(super) fn link(program: &Program) -> Result<Linked, LoadError> {
         signal_defaults: defaults.collect(),
         rules,
         redactions,
+        unfinished_redactions: Default::default(),
         wording: Wording::new(program),
         extracts,
         extracts_by_speaker,

@@ -4,7 +4,7 @@ mod remedy;
 mod rest;
 mod wording;
 
-pub(super) use self::rest::rest;
+pub(super) use self::rest::{redactions, rest};
 pub(super) use self::wording::Wording;
 use super::context::Source;
 use super::error::RunError;

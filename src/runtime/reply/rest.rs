@@ -1,34 +1,48 @@
-//! What is still to be shown of a reply whose start has been.
+//! The edits that are still to be made to a reply whose start has been shown.
 
-use crate::pack::{Program, Remedy};
+use crate::pack::{Program, Remedy, display_name};
+use crate::runtime::edit::Edit;
 use crate::runtime::linked::Linked;
 use crate::runtime::outcome::Reply;
 use crate::text::opens_with_block;
 use crate::vocabulary::{Action, VerdictStatus};
 
-/// The surface of `reply`, for a reader who has had the first `left` bytes of its `text`.
+/// What `reply` makes of its `text`, for a reader who has had the first `left` bytes.
 pub(in crate::runtime) fn rest(
-    program: &Program,
-    linked: &Linked,
+    (program, linked): (&Program, &Linked),
     text: &str,
     left: usize,
     reply: &Reply,
-) -> String {
-    if reply.action == Action::Refuse || left == 0 && reply.action != Action::Pass {
-        return reply.surface.clone();
+) -> Vec<Edit> {
+    if reply.action == Action::Refuse || reply.action == Action::Disclose && left == 0 {
+        return vec![Edit { range: left..text.len(), text: reply.surface.clone() }];
     }
-    let mut rest = String::new();
+    let mut edits = Vec::new();
     let is_violated =
         |rule: usize| reply.verdicts[linked.rules[rule].verdict].status == VerdictStatus::Violated;
     let due = linked.wording.prefixes.iter().find(|prefix| is_violated(prefix.rule));
     if let Some(prefix) = due.filter(|_| reply.hedge_injected) {
-        rest.extend([&*prefix.phrase, if opens_with_block(&text[left..]) { "\n\n" } else { " " }]);
+        let gap = if opens_with_block(&text[left..]) { "\n\n" } else { " " };
+        edits.push(Edit { range: left..left, text: format!("{}{gap}", prefix.phrase) });
     }
-    rest.push_str(&text[left..]);
+    edits.extend(redactions(program, left, reply));
     for rule in program.rules.iter().filter(|rule| reply.appended.contains(&rule.id)) {
         if let Some(Remedy::Append { with }) = &rule.remedy {
-            rest.extend(["\n\n", with]);
+            edits.push(Edit { range: text.len()..text.len(), text: format!("\n\n{with}") });
         }
     }
-    rest
+    edits
+}
+
+/// The redactions of `reply` that end after its first `left` bytes.
+pub(in crate::runtime) fn redactions<'a>(
+    program: &'a Program,
+    left: usize,
+    reply: &'a Reply,
+) -> impl Iterator<Item = Edit> + 'a {
+    reply.redactions.iter().filter(move |found| found.end > left).map(move |found| {
+        let rule = program.redactions.iter().find(|rule| display_name(&rule.id) == found.rule);
+        let text = rule.map(|rule| rule.with.clone()).unwrap_or_default();
+        Edit { range: found.start.max(left)..found.end, text }
+    })
 }

@@ -8,6 +8,7 @@ mod engine;
 mod prefilter;
 mod shared;
 mod syntax;
+mod unfinished;
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -25,6 +26,7 @@ pub(crate) use self::shared::check_pattern;
 pub(super) use self::shared::share;
 #[cfg(feature = "compiler")]
 pub(super) use self::syntax::characters;
+pub(crate) use self::unfinished::Unfinished;
 use super::tokens::Tokens;
 use super::{Budget, OutOfBudget, Span, TermError};
 
