@@ -59,6 +59,8 @@ mod llm;
 mod lsp;
 #[cfg(feature = "engine")]
 mod records;
+#[cfg(feature = "serve")]
+mod serve;
 #[cfg(feature = "engine")]
 #[cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 mod transcript;
@@ -85,3 +87,7 @@ pub use vocabulary::{
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]
 struct EmbeddingExamples;
+
+#[cfg(all(doctest, feature = "compiler"))]
+#[doc = include_str!("../docs/streams.md")]
+struct StreamExamples;

@@ -8,6 +8,7 @@ mod eval;
 mod explain;
 mod files;
 mod fmt;
+mod hook;
 mod init;
 mod memory;
 mod model;
@@ -15,6 +16,8 @@ mod pipeline;
 mod policy;
 mod report;
 mod run;
+#[cfg(feature = "serve")]
+mod serve;
 mod terminal;
 mod test;
 
@@ -51,6 +54,11 @@ enum Command {
     /// List, trace and erase what a store holds
     #[command(subcommand)]
     Memory(memory::Command),
+    /// Enforce a policy over HTTP, as a proxy before a model or as a check that others call
+    #[cfg(feature = "serve")]
+    Serve(serve::Args),
+    /// Enforce a policy from a coding agent's hooks
+    Hook(hook::Args),
     /// Show a diagnostic's manual page, or a built-in module's source
     Explain(explain::Args),
     /// Write a starter policy and a sample transcript
@@ -124,6 +132,9 @@ fn dispatch(command: Command) -> Ending {
         Command::Eval(args) => eval::run(args),
         Command::Diff(args) => diff::run(args),
         Command::Memory(command) => memory::run(command),
+        #[cfg(feature = "serve")]
+        Command::Serve(args) => serve::run(args),
+        Command::Hook(args) => hook::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Init(args) => init::run(args),
         Command::Lsp { .. } => match crate::lsp::serve() {

@@ -57,6 +57,27 @@ pub(crate) fn names_tool(name: &str, tool: &str) -> bool {
 }
 
 impl Program {
+    /// Whether the guards of this tool or, without one, of prompts read anything that came before.
+    #[cfg(feature = "cli")]
+    pub(crate) fn guards_look_back(&self, tool: Option<&str>) -> bool {
+        let guards = self.guards.iter().filter(|guard| guard.on.covers(tool));
+        let mut pending =
+            Vec::from_iter(guards.flat_map(|it| [&it.needs, &it.when, &it.require]).flatten());
+        let mut unmet =
+            foldhash::HashMap::from_iter(self.lets.iter().map(|it| (&it.name, &it.value)));
+        let own = if tool.is_some() { Input::Call } else { Input::Prompt };
+        while let Some(expr) = pending.pop() {
+            match expr {
+                Expr::Input(input) if *input != own => return true,
+                // A call's index counts the earlier ones, and a model reads a turn in its setting.
+                Expr::Member { name: Member::Index, .. } | Expr::Concept { .. } => return true,
+                Expr::Let(name) => pending.extend(unmet.remove(name)),
+                _ => pending.extend(expr.operands()),
+            }
+        }
+        false
+    }
+
     /// Whether it has guards, or any of the expressions that came with them.
     pub(super) fn uses_guards(&self) -> bool {
         let rules = self.rules.iter().flat_map(|it| [&it.needs, &it.when, &it.require]).flatten();

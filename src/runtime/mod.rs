@@ -21,6 +21,8 @@ mod meant;
 mod memory;
 mod outcome;
 mod pack;
+#[cfg(feature = "cli")]
+mod recall;
 mod redact;
 mod reply;
 mod saved;

@@ -96,6 +96,12 @@ impl Pack {
 
 #[cfg(feature = "engine")]
 impl Pack {
+    /// Whether a model scores its concepts, so that even a short text takes milliseconds.
+    #[cfg(feature = "serve")]
+    pub(crate) fn has_model(&self) -> bool {
+        self.0.linked.concepts.scorer.is_some()
+    }
+
     /// The top-level fields that the pack's `from` paths start at.
     pub(crate) fn signal_fields(&self) -> Vec<String> {
         let paths =

@@ -152,3 +152,32 @@ pub(crate) fn read_message(text: &str, options: &ReadOptions) -> Result<Vec<Mess
     record::check_message_sizes(&turns, options)?;
     Ok(turns.into_iter().map(|turn| turn.message).collect())
 }
+
+/// [`read_message`], for JSON that is parsed already.
+#[cfg(feature = "serve")]
+pub(crate) fn read_value(
+    value: &serde_json::Value,
+    options: &ReadOptions,
+) -> Result<Vec<Message>, String> {
+    let mut turns = Vec::new();
+    message::read(value, options, &mut turns)?;
+    Ok(turns.into_iter().map(|turn| turn.message).collect())
+}
+
+/// The fields of a request that signals can be read from.
+#[cfg(feature = "serve")]
+pub(crate) fn read_fields(
+    request: &serde_json::Value,
+    options: &ReadOptions,
+) -> Result<Fields, String> {
+    annotations::fields(request, options)
+}
+
+/// Whether two parts of one message are joined by a line break.
+#[cfg(feature = "serve")]
+pub(crate) fn needs_line_break(before: &str, after: &str) -> bool {
+    let edge = before.chars().next_back().into_iter().chain(after.chars().next());
+    let mut content = content::Content::default();
+    edge.clone().for_each(|c| content.add_text(c.encode_utf8(&mut [0; 4])));
+    content.text.chars().count() > edge.count()
+}

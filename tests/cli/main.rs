@@ -7,6 +7,7 @@ mod support;
 mod diff;
 mod eval;
 mod guards;
+mod hook;
 mod init;
 mod masks;
 mod reports;

@@ -29,14 +29,14 @@ pub(in crate::cli) struct InputArgs {
     max_conversation_bytes: u64,
 }
 
-fn name_and_value(argument: &str) -> Result<(String, String), &'static str> {
+pub(in crate::cli) fn name_and_value(argument: &str) -> Result<(String, String), &'static str> {
     match argument.split_once('=') {
         Some((name, value)) if !name.is_empty() => Ok((name.to_owned(), value.to_owned())),
         _ => Err("expected NAME=VALUE, such as grounding=0.4"),
     }
 }
 
-fn size(argument: &str) -> Result<u64, &'static str> {
+pub(in crate::cli) fn size(argument: &str) -> Result<u64, &'static str> {
     const EXPECTED: &str = "expected a number of bytes, such as 500000, 64MiB or 2GB";
     let digits = argument.find(|c: char| !c.is_ascii_digit()).unwrap_or(argument.len());
     let (number, unit) = argument.split_at(digits);

@@ -6,7 +6,7 @@
 //! - With one job, and for standard input, there are no threads: each batch is answered before the
 //!   next is read.
 
-mod input;
+pub(super) mod input;
 mod ordered;
 mod progress;
 mod setups;
@@ -15,7 +15,7 @@ use std::collections::{HashMap, HashSet};
 use std::io;
 
 pub(super) use input::{Input, InputArgs};
-pub(super) use setups::setups;
+pub(super) use setups::{set_signals, setups};
 
 use super::{Status, Stop, terminal};
 use crate::engine::{Fault, Judge, Setup, Tally};

@@ -14,9 +14,17 @@ pub(in crate::cli) fn setups<const PACKS: usize>(
     let max_message_bytes = Some(args.max_message_bytes.try_into().unwrap_or(usize::MAX));
     let mut setups = packs.map(Setup::new);
     setups.iter_mut().for_each(|setup| setup.max_message_bytes = max_message_bytes);
-    for (name, text) in &args.signals {
+    set_signals(&mut setups, &args.signals)?;
+    Ok(setups)
+}
+
+pub(in crate::cli) fn set_signals(
+    setups: &mut [Setup],
+    signals: &[(String, String)],
+) -> Result<(), Stop> {
+    for (name, text) in signals {
         let mut declared = false;
-        for setup in &mut setups {
+        for setup in &mut *setups {
             declared |= setup
                 .set_signal(name, text)
                 .map_err(|cause| Stop::Error(format!("--signal {name}={text}: {cause}")))?;
@@ -28,5 +36,5 @@ pub(in crate::cli) fn setups<const PACKS: usize>(
             terminal::warning(&format!("--signal {name}: the policy has no such signal{hint}"));
         }
     }
-    Ok(setups)
+    Ok(())
 }

@@ -1,0 +1,62 @@
+//! `POST /v1/check`: a conversation in, its records out.
+
+use std::sync::Arc;
+
+use axum::extract::State;
+use axum::response::Response;
+use serde::Deserialize;
+
+use super::failure::Failure;
+use super::routes::Whole;
+use super::{Server, exchange, json};
+use crate::engine::{Judge, Setup};
+use crate::transcript;
+use crate::vocabulary::VerdictStatus;
+
+pub(super) async fn check(
+    State(server): State<Arc<Server>>,
+    Whole(_parts, body): Whole,
+) -> Result<Response, Failure> {
+    let setup = server.setup();
+    server.work(&setup, body.len(), || records(&server, &setup, &body)).await.map(json::response)
+}
+
+fn records(server: &Server, setup: &Setup, body: &[u8]) -> Result<String, Failure> {
+    let text =
+        str::from_utf8(body).map_err(|_| Failure::bad_request("the request is not UTF-8"))?;
+    let options = Arc::new(exchange::read_options(setup));
+    let transcript =
+        transcript::read_conversation("-", text, &options).map_err(Failure::bad_request)?;
+    server.write_log(&transcript.fields, transcript.turns.iter().map(|turn| &turn.message));
+
+    let mut lines = Vec::new();
+    Judge::new(setup).write_records(transcript, false, &mut lines);
+    let lines = String::from_utf8_lossy(&lines);
+    for judged in lines.lines().filter_map(|line| serde_json::from_str::<Judged>(line).ok()) {
+        let verdicts = judged.verdicts.iter().map(|verdict| (&*verdict.id, verdict.status));
+        let redactions = judged.redactions.iter().map(|redaction| &*redaction.rule);
+        server.metrics.count_judged(judged.r#type, judged.action, verdicts, redactions);
+    }
+    Ok(format!("{{\"records\":[{}]}}", lines.trim_end().replace('\n', ",")))
+}
+
+/// What the metrics count of a `reply`, `prompt` or `call` record.
+#[derive(Deserialize)]
+struct Judged<'a> {
+    r#type: &'a str,
+    action: &'a str,
+    verdicts: Vec<Verdict>,
+    #[serde(default)]
+    redactions: Vec<Redaction>,
+}
+
+#[derive(Deserialize)]
+struct Verdict {
+    id: String,
+    status: VerdictStatus,
+}
+
+#[derive(Deserialize)]
+struct Redaction {
+    rule: String,
+}
