@@ -22,6 +22,14 @@ apt_tool() {
   "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$2" >/dev/null
 }
 
+# litellm_tool: installs LiteLLM's proxy apart, since it pins the clients, and sets $LITELLM.
+litellm_tool() {
+  export LITELLM=$PWD/target/ci/litellm/bin/litellm
+  [ -x "$LITELLM" ] && return
+  python3 -m venv target/ci/litellm
+  target/ci/litellm/bin/pip install --quiet --no-compile 'litellm[proxy]==1.108.*'
+}
+
 # needs_data: ends the step as skipped, unless the public data is there.
 needs_data() {
   [ -d "$SHARED/data" ] && return
