@@ -1,7 +1,8 @@
 //! The committed builds of the standard library, with what they share stored once.
 //!
 //! A pack's JSON is cut into a line for each declaration. `lines.txt` has every distinct line, and
-//! `index.json` has the runs of lines that make up each pack.
+//! `index.json` has the runs of lines that make up each pack. `core.json` repeats `std.core`, which
+//! loading a CORE pack needs, so that a program that names no built-in pack links none of the rest.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -26,8 +27,15 @@ pub(crate) fn builtin_names() -> impl Iterator<Item = &'static str> {
 /// The committed build of `std.NAME`, given that whole name. A test validates these, so that no
 /// start has to.
 pub(crate) fn builtin(name: &str) -> Option<Loaded> {
-    let text = builtin_json(name)?;
-    Some(json::parse::<PackFile<'_>>(&text).expect("built-in packs are valid").into_loaded())
+    builtin_json(name).map(|text| trusted(&text))
+}
+
+pub(super) fn core() -> Loaded {
+    trusted(include_str!("../../packs/built/core.json"))
+}
+
+fn trusted(text: &str) -> Loaded {
+    json::parse::<PackFile<'_>>(text).expect("built-in packs are valid").into_loaded()
 }
 
 pub(super) fn builtin_json(name: &str) -> Option<String> {
@@ -40,7 +48,7 @@ pub(super) fn builtin_json(name: &str) -> Option<String> {
 #[cfg(feature = "cli")]
 pub(crate) fn pooled(
     packs: &BTreeMap<String, &super::CompiledPack>,
-) -> [(&'static str, String); 2] {
+) -> Vec<(&'static str, String)> {
     let (mut lines, mut index) = (indexmap::IndexSet::new(), Index::new());
     for (name, pack) in packs {
         let runs = index.entry(name).or_default();
@@ -53,10 +61,13 @@ pub(crate) fn pooled(
         }
     }
     let index = serde_json::to_string(&index).expect("its keys are strings");
-    [
+    let mut files = vec![
         ("lines.txt", lines.into_iter().collect()),
         ("index.json", index.replace("]],", "]],\n") + "\n"),
-    ]
+    ];
+    let core = packs.get("std.core").map(|pack| super::file::to_compact_json(pack) + "\n");
+    files.extend(core.map(|json| ("core.json", json)));
+    files
 }
 
 /// Cuts compact JSON before each member of the program, and of each of its lists.

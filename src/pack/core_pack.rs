@@ -65,7 +65,7 @@ fn domain(word: Option<&str>, warnings: &mut Vec<Fault>) -> Domain {
 
 /// `std.core`, with these commitments in place of its own.
 fn program(ids: &[String], mut descriptions: BTreeMap<String, String>) -> Result<Program, Fault> {
-    let mut program = builtin("std.core").expect("std.core is built in").pack.program;
+    let mut program = builtin::core().pack.program;
     let standard = std::mem::take(&mut program.rules);
     for (index, id) in ids.iter().enumerate() {
         let mut rule = standard.iter().find(|rule| rule.id == *id).cloned().unwrap_or(Rule {
