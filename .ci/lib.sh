@@ -1,6 +1,6 @@
 # Helpers for the steps. Everything that they install goes under target/ci.
 
-# conda_tool PACKAGE: installs a conda-forge package, and puts its programs on PATH.
+# conda_tool PACKAGE...: installs conda-forge packages together, and puts their programs on PATH.
 conda_tool() {
   local prefix="$PWD/target/ci/conda/${1%%=*}"
   if [ ! -d "$prefix/conda-meta" ]; then
@@ -8,7 +8,7 @@ conda_tool() {
       echo "This step needs micromamba to install $1: https://mamba.readthedocs.io" >&2
       return 1
     fi
-    micromamba create --yes --quiet --prefix "$prefix" --override-channels -c conda-forge "$1"
+    micromamba create --yes --quiet --prefix "$prefix" --override-channels -c conda-forge "$@"
   fi
   export PATH="$prefix/bin:$PATH"
 }

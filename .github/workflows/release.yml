@@ -73,7 +73,10 @@ jobs:
         with:
           node-version: 24
       - run: rustup toolchain install stable --profile minimal --target wasm32-unknown-unknown && rustup default stable
-      - run: npm ci && npm pack
+      # npm takes a trusted publisher's package only if it names the repository that built it.
+      - run: |
+          npm pkg set repository.url="git+$GITHUB_SERVER_URL/$GITHUB_REPOSITORY.git" repository.directory=js
+          npm ci && npm pack
         working-directory: js
       - uses: actions/upload-artifact@v4
         with:

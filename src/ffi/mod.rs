@@ -1,6 +1,7 @@
 //! JSON in, JSON lines out, and typed errors: the one layer under every binding. It is not part of
 //! the public API, and may change in any release.
 
+mod annotate;
 mod error;
 mod guards;
 #[cfg(feature = "store")]
@@ -10,6 +11,7 @@ mod stream;
 use std::path::Path;
 use std::sync::Arc;
 
+pub use self::annotate::annotate;
 pub use self::error::Error;
 pub use self::guards::{preview_call, preview_calls, preview_prompt};
 #[cfg(feature = "store")]
@@ -51,6 +53,18 @@ pub fn set_signal(conversation: &mut Conversation, name: &str, json: &str) -> Re
     let value: serde_json::Value = serde_json::from_str(json).map_err(Error::malformed)?;
     conversation.set_signal(name, value);
     Ok(())
+}
+
+/// The records of a message that is happening now. No reader takes a part of its text for thinking
+/// or for injected context, so whoever writes it can't hide words from the rules.
+pub fn push_exact(
+    conversation: &mut Conversation,
+    id: &str,
+    message: &crate::message::Message,
+) -> Result<Vec<u8>, Error> {
+    let mut lines = Vec::new();
+    push_all(conversation, id, [message], &mut lines)?;
+    Ok(lines)
 }
 
 /// The `item` and `end` records, as the conversation now stands.
