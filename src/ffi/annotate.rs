@@ -20,7 +20,8 @@ pub fn annotate(pack: &Pack, name: &Path, contents: Vec<u8>) -> Vec<u8> {
         (Log::new(pack, name, Some(contents)), Vec::new());
     for batch in source {
         if lines.len() > MOST_BYTES {
-            let message = "the rest was not read: a page holds 128 MiB of conversations and records";
+            let message =
+                "the rest was not read: a page holds 128 MiB of conversations and records";
             let fault = json!({ "type": "error", "file": name, "line": null, "message": message });
             push_json_line(&mut lines, &fault);
             break;
