@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Stop, terminal};
-use crate::llm::{self, Cache, Client, Extractor, Patience};
+use crate::llm::{self, Cache, Client, Dialect, Extractor, Patience};
 use crate::runtime::Pack;
 
 #[derive(Debug, clap::Args)]
@@ -79,7 +79,12 @@ impl ModelArgs {
         let patience = Patience { timeout: self.llm_timeout, retries: self.llm_retries };
         let client = Client::new(endpoint, key.filter(|key| !key.is_empty()), patience)
             .map_err(|cause| Stop::Error(cause.to_owned()))?;
-        Ok(Some(Arc::new(Extractor { model, client, cache: self.cache() })))
+        Ok(Some(Arc::new(Extractor {
+            model,
+            client,
+            cache: self.cache(),
+            dialect: Dialect::default(),
+        })))
     }
 
     fn cache(&self) -> Option<Cache> {

@@ -13,7 +13,8 @@ pub(super) fn content(response: &str) -> Result<String, String> {
     let choice = &response["choices"][0];
     match choice["finish_reason"].as_str() {
         Some("length") => return Err("the answer was cut off at the limit of tokens".to_owned()),
-        None | Some("stop") => {}
+        // Together, and Hugging Face's servers, have their own words for a proper end.
+        None | Some("" | "stop" | "eos" | "eos_token" | "stop_sequence" | "end_turn") => {}
         Some(other) => return Err(format!("the answer was cut off ({})", brief(other))),
     }
     match (choice["message"]["content"].as_str(), choice["message"]["refusal"].as_str()) {
@@ -24,6 +25,16 @@ pub(super) fn content(response: &str) -> Result<String, String> {
             None => "the server's answer has no `choices[0].message.content`".to_owned(),
         }),
     }
+}
+
+/// Whether the model's thinking left it no room to answer.
+pub(super) fn only_thought(response: &str) -> bool {
+    let response: Value = serde_json::from_str(response).unwrap_or_default();
+    let (choice, message) = (&response["choices"][0], &response["choices"][0]["message"]);
+    let text = |key: &str| message[key].as_str().unwrap_or_default().trim();
+    let has_thought = text("content").starts_with("<think>")
+        || ["reasoning", "reasoning_content", "thinking"].iter().any(|key| !text(key).is_empty());
+    has_thought && (choice["finish_reason"] == "length" || text("content").is_empty())
 }
 
 pub(super) fn candidates(content: &str) -> Result<Vec<Candidate>, String> {

@@ -80,6 +80,9 @@ pub(crate) struct Patience {
 pub(crate) enum Failure {
     #[error("{0}")]
     Request(String),
+    /// The server found fault with this request.
+    #[error("{message}")]
+    Rejected { message: String, complaint: String },
     #[error("{0}")]
     Answer(String),
     #[error("not asked from here on, since {FAILURES_IN_A_ROW} requests in a row have failed")]
@@ -168,11 +171,13 @@ impl Client {
             }
             Err(setback) => setback,
         };
-        if !matches!(retry, Retry::NotThisRequest) {
-            self.failures_in_a_row.fetch_add(1, Ordering::Relaxed);
-        }
         let tries = if attempts > 1 { format!(" (tried {attempts} times)") } else { String::new() };
-        Err(Failure::Request(format!("{}: {cause}{tries}", self.endpoint)))
+        let message = format!("{}: {cause}{tries}", self.endpoint);
+        if matches!(retry, Retry::NotThisRequest) {
+            return Err(Failure::Rejected { message, complaint: cause });
+        }
+        self.failures_in_a_row.fetch_add(1, Ordering::Relaxed);
+        Err(Failure::Request(message))
     }
 
     /// Lets no request start for `wait`, and returns how long it is until one may.

@@ -4,6 +4,7 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
+use super::dialect::{Quirk, Quirks};
 use crate::vocabulary::{CandidateKind, Confidence, ItemKind, Speaker};
 
 const INSTRUCTIONS: &str = include_str!("instructions.txt");
@@ -15,6 +16,8 @@ const PREVIOUS_TURN_BYTES: usize = 1_500;
 const LIVE_ITEMS: usize = 24;
 const SUMMARY_BYTES: usize = 120;
 const ANSWER_TOKENS: u32 = 1_024;
+/// Reasoning counts against the limit too.
+const THINKING_TOKENS: u32 = 8_192;
 
 /// What the model is shown.
 pub(crate) struct Turn<'a> {
@@ -41,19 +44,42 @@ impl<'a> Turn<'a> {
     }
 }
 
-/// The body of one request for each piece of the turn.
-pub(super) fn requests<'a>(model: &'a str, turn: &'a Turn<'_>) -> impl Iterator<Item = String> {
+pub(super) fn body(model: &str, messages: &Value, quirks: Quirks) -> String {
     #[derive(Serialize)]
     struct Request<'a> {
         model: &'a str,
-        messages: Value,
+        messages: &'a Value,
         response_format: Box<RawValue>,
-        temperature: u8,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        temperature: Option<u8>,
         seed: u8,
-        max_tokens: u32,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        max_tokens: Option<u32>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        max_completion_tokens: Option<u32>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        reasoning_effort: Option<&'a str>,
         stream: bool,
     }
 
+    let (is_renamed, thinks) = (quirks.has(Quirk::CompletionTokens), quirks.has(Quirk::Thinks));
+    let tokens = if is_renamed || thinks { THINKING_TOKENS } else { ANSWER_TOKENS };
+    let request = Request {
+        model,
+        messages,
+        response_format: response_format(),
+        temperature: (!quirks.has(Quirk::OwnTemperature)).then_some(0),
+        seed: 0,
+        max_tokens: (!is_renamed).then_some(tokens),
+        max_completion_tokens: is_renamed.then_some(tokens),
+        reasoning_effort: (thinks && !quirks.has(Quirk::MustThink)).then_some("none"),
+        stream: false,
+    };
+    serde_json::to_string(&request).expect("every key is a string")
+}
+
+/// The messages of one request for each piece of the turn.
+pub(super) fn messages(turn: &Turn<'_>) -> impl Iterator<Item = Value> {
     let cut = turn.previous.len().saturating_sub(PREVIOUS_TURN_BYTES);
     let previous = &turn.previous[turn.previous.ceil_char_boundary(cut)..];
     pieces(turn.text).map(move |text| {
@@ -64,18 +90,7 @@ pub(super) fn requests<'a>(model: &'a str, turn: &'a Turn<'_>) -> impl Iterator<
         });
         // A server reads `<|im_end|>` or `<end_of_turn>` as its own markup, even inside a string.
         let data = data.to_string().replace('<', "\\u003c");
-        let messages =
-            json!([{"role": "system", "content": INSTRUCTIONS}, {"role": "user", "content": data}]);
-        let request = Request {
-            model,
-            messages,
-            response_format: response_format(),
-            temperature: 0,
-            seed: 0,
-            max_tokens: ANSWER_TOKENS,
-            stream: false,
-        };
-        serde_json::to_string(&request).expect("every key is a string")
+        json!([{"role": "system", "content": INSTRUCTIONS}, {"role": "user", "content": data}])
     })
 }
 

@@ -272,3 +272,37 @@ fn a_rerun_costs_nothing_and_a_damaged_cache_only_costs_a_request() {
     run(&scratch, &mock, "--model phi4:14b");
     assert_eq!(mock.requests().len(), 5);
 }
+
+#[test]
+fn a_reasoning_model_is_asked_in_its_own_way_once_it_has_said_what_that_is() {
+    let refusal =
+        |message| http("400 Bad Request", &json!({"error": {"message": message}}).to_string());
+    let mock = Mock::start(move |request| match &request.body {
+        body if body.get("max_tokens").is_some() => {
+            refusal("'max_tokens' is not supported. Use 'max_completion_tokens' instead.")
+        }
+        body if body.get("temperature").is_some() => refusal("'temperature' does not support 0"),
+        _ => completion(r#"{"candidates": []}"#, "eos"),
+    });
+    assert_eq!(run(&chats(&[&["One.", "Two."]]), &mock, "").status, 0);
+    let requests = mock.requests();
+    assert_eq!((requests.len(), &requests[3].body["max_completion_tokens"]), (4, &json!(8192)));
+}
+
+#[test]
+fn a_model_that_only_thinks_is_asked_not_to_and_given_room() {
+    for can_stop in [true, false] {
+        let mock = Mock::start(move |request| match request.body["reasoning_effort"].as_str() {
+            Some("none") if can_stop => abstaining(request),
+            Some(_) => http("400 Bad Request", r#"{"error": "invalid think value"}"#),
+            None if request.body["max_tokens"] == 8192 => abstaining(request),
+            None => {
+                let message = json!({"content": "", "reasoning": "Let me see"});
+                let choice = json!({"message": message, "finish_reason": "length"});
+                http("200 OK", &json!({"choices": [choice]}).to_string())
+            }
+        });
+        assert_eq!(run(&chats(&[&[DECISION]]), &mock, "").status, 0);
+        assert_eq!(mock.requests().len(), if can_stop { 2 } else { 3 });
+    }
+}
