@@ -8,7 +8,7 @@ root="$RUNNER_TEMP/hedgerow"
 
 case "$1" in
   key)
-    key=$(find Cargo.toml Cargo.lock build.rs grammar lsp packs src -type f -exec cksum {} + |
+    key=$(find Cargo.toml Cargo.lock build.rs docs/diagnostics.md grammar lsp packs src -type f -exec cksum {} + |
       LC_ALL=C sort | git hash-object --stdin)
     echo "key=$key" >>"$GITHUB_OUTPUT"
     ;;

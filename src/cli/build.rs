@@ -116,7 +116,7 @@ fn emit(name: &str, json: &str, args: &Args) -> Result<Status, Stop> {
     let path = args.output.join(name);
     let shown = one_line(&path.strip_prefix(".").unwrap_or(&path).display().to_string());
     let (status, line) = match (path.is_file().then(|| fs::read(&path)), args.check) {
-        (Some(Ok(old)), _) if old == json.as_bytes() => {
+        (Some(Ok(old)), _) if is_same(&old, json) => {
             (Status::Fine, format!("{shown} is up to date"))
         }
         (Some(Ok(_)), true) => {
@@ -133,6 +133,11 @@ fn emit(name: &str, json: &str, args: &Args) -> Result<Status, Stop> {
     };
     policy::print(&format!("{line}\n"))?;
     Ok(status)
+}
+
+/// Git on Windows gives a file other line ends, and an editor a byte-order mark.
+fn is_same(old: &[u8], json: &str) -> bool {
+    str::from_utf8(old).is_ok_and(|old| old.trim_start_matches('\u{feff}').lines().eq(json.lines()))
 }
 
 fn write(folder: &Path, path: &Path, json: &str) -> io::Result<()> {

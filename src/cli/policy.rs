@@ -130,14 +130,18 @@ pub(super) struct Target {
     pub(super) is_named: bool,
 }
 
-/// Reads the policies under `paths`, or under the current folder if there are none. A folder
-/// without any stands for its packs. What can't be read is reported, and shows in the status.
+/// Reads the policies and packs under `paths`, or under the current folder if there are none. What
+/// can't be read is reported, and shows in the status.
 pub(super) fn open(paths: &[PathBuf]) -> (Database, Vec<Target>, Status) {
+    open_with(paths, true)
+}
+
+fn open_with(paths: &[PathBuf], packs: bool) -> (Database, Vec<Target>, Status) {
     let (mut db, mut targets, mut status) = (Database::new(Disk), Vec::new(), Status::Fine);
     let here = [PathBuf::from(".")];
     for path in if paths.is_empty() { &here } else { paths } {
         let is_named = !path.is_dir();
-        for found in if is_named { vec![Ok(path.clone())] } else { policies_in(path) } {
+        for found in if is_named { vec![Ok(path.clone())] } else { policies_in(path, packs) } {
             let opened = found.and_then(|path| {
                 let path = path.strip_prefix(".").unwrap_or(&path);
                 Ok(match read(path)? {
@@ -162,7 +166,7 @@ pub(super) fn open(paths: &[PathBuf]) -> (Database, Vec<Target>, Status) {
 
 /// [`open`], for a command that needs source.
 pub(super) fn open_sources(paths: &[PathBuf]) -> (Database, Vec<Target>, Status) {
-    let (db, mut targets, mut status) = open(paths);
+    let (db, mut targets, mut status) = open_with(paths, false);
     for pack in targets.extract_if(.., |target| target.is_pack) {
         let name = pack.file.name(&db);
         terminal::error(&format!(
@@ -173,21 +177,34 @@ pub(super) fn open_sources(paths: &[PathBuf]) -> (Database, Vec<Target>, Status)
     (db, targets, status)
 }
 
-fn policies_in(folder: &Path) -> Vec<Result<PathBuf, String>> {
+/// A folder without any policy stands for its packs, whatever `packs` is.
+fn policies_in(folder: &Path, packs: bool) -> Vec<Result<PathBuf, String>> {
     let is_pack = |path: &Path| {
+        // The keys of a pack's start, so that one which was cut short is still known, and a large
+        // log is not read.
+        let mut start = Vec::new();
+        let read = |file: fs::File| file.take(1 << 20).read_to_end(&mut start);
         is_json(path)
             && path.is_file()
-            && matches!(read_file(path), Ok(Source::Json(bytes))
-                if memchr::memmem::find(&bytes, b"\"commitment_ids\"").is_some())
+            && fs::File::open(path).and_then(read).is_ok()
+            && (memchr::memmem::find(&start, b"\"commitment_ids\"").is_some()
+                || is_cut_pack(&start)
+                || path.with_extension("policy").is_file() && start.trim_ascii().is_empty())
     };
     let mut found = files::walk(folder, |path| files::is_policy(path) && path.is_file());
-    if found.is_empty() {
-        found = files::walk(folder, is_pack);
+    if packs || found.is_empty() {
+        found.extend(files::walk(folder, is_pack));
     }
     if found.is_empty() {
         found.push(Err(format!("{}: there is no `.policy` file in this folder", folder.display())));
     }
     found
+}
+
+/// Whether it starts as `build` starts a pack. CORE's other kinds of pack do too, but are whole.
+fn is_cut_pack(start: &[u8]) -> bool {
+    let inside = start.trim_ascii_start().strip_prefix(b"{").unwrap_or_default();
+    inside.trim_ascii_start().starts_with(b"\"pack_id\"") && !start.trim_ascii_end().ends_with(b"}")
 }
 
 /// Shows diagnostics on standard error, each once, though several policies may share an import.

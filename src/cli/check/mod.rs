@@ -40,8 +40,14 @@ enum Format {
 
 pub(super) fn run(args: Args) -> Ending {
     let (db, targets, status) = policy::open(&args.paths);
+    let has_source = targets.iter().any(|target| !target.is_pack);
     let check = |target: &policy::Target| match target.is_pack {
-        true => built::diagnostics(&db, target.file),
+        true => {
+            let mut found = built::diagnostics(&db, target.file);
+            // Its policy has the same warnings, at better places.
+            found.retain(|it| it.is_error() || target.is_named || !has_source);
+            found
+        }
         false => compiler::diagnostics(&db, target.file),
     };
     let mut found: Vec<Diagnostic> = targets.iter().flat_map(check).collect();

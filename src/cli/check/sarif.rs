@@ -55,9 +55,12 @@ struct Writer<'a, 'db> {
 impl Writer<'_, '_> {
     fn result(&mut self, diagnostic: &Diagnostic) -> Value {
         let related = |(id, (place, label)): (usize, &(Place, String))| {
-            let mut location = self.location(*place);
+            // Code scanning wants a file for each, so one in a built-in module is put at its result.
+            let module = place.file.std_path(self.db).map(|_| place.file.name(self.db));
+            let mut location = self.location(module.map_or(*place, |_| diagnostic.place));
             location["id"] = json!(id);
-            location["message"] = message(label);
+            location["message"] =
+                message(&module.map_or(label.clone(), |module| format!("{label} (in {module})")));
             location
         };
         let related: Value = diagnostic.related.iter().enumerate().map(related).collect();
@@ -73,9 +76,13 @@ impl Writer<'_, '_> {
     }
 
     fn location(&mut self, place: Place) -> Value {
-        // A built-in module is in no repository, so no viewer could open it.
+        // A built-in module is in no repository, and has only its name.
         if place.file.std_path(self.db).is_some() {
-            return json!({"logicalLocations": [{"name": place.file.name(self.db), "kind": "module"}]});
+            let name = place.file.name(self.db);
+            return json!({
+                "physicalLocation": {"artifactLocation": {"uri": name}, "region": self.region(place)},
+                "logicalLocations": [{"name": name, "kind": "module"}],
+            });
         }
         json!({"physicalLocation": {"artifactLocation": self.artifact(place.file), "region": self.region(place)}})
     }
@@ -107,9 +114,11 @@ impl Writer<'_, '_> {
     }
 }
 
-/// SARIF reads `[text](target)` in a message as a link, which users' text must not become.
+/// SARIF reads `[text](target)` in a message as a link and `{0}` as a placeholder, which users'
+/// text must not become.
 fn message(text: &str) -> Value {
+    let text = text.replace('{', "{{").replace('}', "}}");
     let has_link = text.contains("](");
     let escaped = || text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
-    json!({"text": if has_link { escaped() } else { text.to_owned() }})
+    json!({"text": if has_link { escaped() } else { text.clone() }})
 }
