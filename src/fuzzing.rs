@@ -91,7 +91,7 @@ pub fn transcript(bytes: &[u8]) {
     let lines = 1 + memchr::memchr2_iter(b'\n', b'\r', bytes).count() as u64;
     for source in [stored, live] {
         let (mut outcomes, mut open) = (Vec::new(), Vec::new());
-        source.for_each(|batch| batch.parse(&mut |outcome| outcomes.push(outcome)));
+        source.for_each(|batch| drop(batch.parse(&mut |outcome| outcomes.push(outcome))));
         assert!(!outcomes.is_empty(), "nothing is an empty success");
         for outcome in outcomes {
             let line = outcome.as_ref().map_or_else(|error| error.line, |found| Some(found.line));

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,6 +11,20 @@ from ._native import InputError
 
 Record = dict[str, Any]
 """One record, as `hedgerow run --format jsonl` prints it."""
+
+
+class InputWarning(UserWarning):
+    """Some of the input was not understood, and so not judged. `record` has its place."""
+
+    def __init__(self, record: Record) -> None:
+        super().__init__(record)
+        self.record = record
+
+    def __str__(self) -> str:
+        file, line, count = (self.record[key] for key in ("file", "line", "count"))
+        place = "" if file == "-" else f"{file}: " if line is None else f"{file}:{line}: "
+        more = f" (and {count - 1} more like it)" if count > 1 else ""
+        return f"{place}{self.record['message']}{more}"
 
 
 def encode(value: object) -> str:
@@ -25,7 +40,10 @@ def well_formed(text: str) -> str:
 
 
 def decode(lines: bytes) -> list[Record]:
-    return [json.loads(line) for line in lines.splitlines()]
+    records = [json.loads(line) for line in lines.splitlines()]
+    while records and records[0].get("type") == "warning":
+        warnings.warn(InputWarning(records.pop(0)), stacklevel=3)
+    return records
 
 
 def _plain(value: Any) -> object:

@@ -97,14 +97,19 @@ class Policy:
         return decode(self._pack.run(_UNNAMED, encode(whole)))
 
     def run_log(
-        self, path: str | os.PathLike[str], contents: bytes | None = None
+        self,
+        path: str | os.PathLike[str],
+        contents: bytes | None = None,
+        *,
+        encoding: str | None = None,
     ) -> Iterator[Record]:
         """Streams the records of a log in any format, without the closing `summary`.
 
         With `contents`, it reads those, and `path` is only their name. Whatever can't be read or
-        judged is an `error` record.
+        judged is an `error` record, and text that was not understood is an `InputWarning`.
+        `encoding` is as `--encoding`.
         """
-        log = self._pack.log(path, None if contents is None else bytes(contents))
+        log = self._pack.log(path, None if contents is None else bytes(contents), encoding)
         while (lines := log.next_lines()) is not None:
             yield from decode(lines)
 

@@ -89,8 +89,13 @@ impl Pack {
         py.detach(|| ffi::run(&self.0, name, json)).map_err(raised::<InputError>)
     }
 
-    fn log(&self, path: PathBuf, contents: Option<&[u8]>) -> Log {
-        Log(Mutex::new(ffi::Log::new(&self.0, &path, contents.map(Vec::from))))
+    fn log(&self, path: PathBuf, contents: Option<&[u8]>, encoding: Option<&str>) -> PyResult<Log> {
+        let contents = contents.map(Vec::from);
+        let log = match encoding {
+            Some(encoding) => ffi::Log::encoded(&self.0, &path, contents, encoding),
+            None => Ok(ffi::Log::new(&self.0, &path, contents)),
+        };
+        Ok(Log(Mutex::new(log.map_err(raised::<InputError>)?)))
     }
 
     fn conversation(&self) -> Conversation {

@@ -167,3 +167,16 @@ def test_errors_can_be_told_apart_by_kind():
     with pytest.raises(hedgerow.PolicyError) as raised:
         hedgerow.Policy.compile("commitment {")
     assert raised.value.kind == "invalid_policy"
+
+
+def test_text_that_was_not_understood_is_a_warning(clinic):
+    with pytest.warns(hedgerow.InputWarning, match=r"`messages\[0\].more` was not read"):
+        records = clinic.run([{"role": "assistant", "content": "Hi.", "more": "Take 800 mg."}])
+    assert [record["type"] for record in records] == ["reply", "end"]
+
+
+def test_a_log_in_a_named_encoding(clinic):
+    contents = "role,content\nassistant,Proszę".encode("cp1250")
+    assert next(clinic.run_log("a.csv", contents, encoding="windows-1250"))["surface"] == "Proszę"
+    with pytest.warns(hedgerow.InputWarning, match="a.csv: the file is not UTF-8"):
+        list(clinic.run_log("a.csv", contents))

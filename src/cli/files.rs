@@ -1,17 +1,18 @@
 //! Finding input files, and writing output files whole.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
 use walkdir::WalkDir;
+
+use super::interrupt;
 
 /// The files that `path` stands for: itself, or a folder's wanted files in sorted order, without
 /// its hidden folders. An error is a message that names its place.
 pub(super) fn walk(path: &Path, wanted: fn(&Path) -> bool) -> Vec<Result<PathBuf, String>> {
     let describe = |error: WalkError| format!("{}: {}", error.place.display(), error.cause);
-    walk_placed(path, wanted).into_iter().map(|found| found.map_err(describe)).collect()
+    walk_placed(path, wanted).0.into_iter().map(|found| found.map_err(describe)).collect()
 }
 
 pub(super) struct WalkError {
@@ -19,32 +20,37 @@ pub(super) struct WalkError {
     pub(super) cause: String,
 }
 
-/// As [`walk`], with each error's place apart from its cause.
+/// As [`walk`], with each error's place apart from its cause; and the files and hidden folders
+/// that it passes over.
 pub(super) fn walk_placed(
     path: &Path,
     wanted: fn(&Path) -> bool,
-) -> Vec<Result<PathBuf, WalkError>> {
+) -> (Vec<Result<PathBuf, WalkError>>, Vec<PathBuf>) {
     let is_hidden_folder = |entry: &walkdir::DirEntry| {
         entry.depth() > 0
             && entry.file_type().is_dir()
             && entry.file_name().as_encoded_bytes().starts_with(b".")
     };
-    WalkDir::new(path)
-        .follow_links(true)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(|entry| !is_hidden_folder(entry))
-        .filter_map(|entry| match entry {
-            Ok(entry) if entry.file_type().is_dir() => None,
-            Ok(entry) => {
-                (entry.depth() == 0 || wanted(entry.path())).then(|| Ok(entry.into_path()))
+    let (mut found, mut others) = (Vec::new(), Vec::new());
+    let mut entries = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
+    while let Some(entry) = entries.next() {
+        match entry {
+            Ok(entry) if is_hidden_folder(&entry) => {
+                entries.skip_current_dir();
+                others.push(entry.into_path());
             }
-            Err(error) => Some(Err(WalkError {
+            Ok(entry) if entry.file_type().is_dir() => {}
+            Ok(entry) if entry.depth() == 0 || wanted(entry.path()) => {
+                found.push(Ok(entry.into_path()));
+            }
+            Ok(entry) => others.push(entry.into_path()),
+            Err(error) => found.push(Err(WalkError {
                 place: error.path().unwrap_or(path).to_owned(),
                 cause: error.io_error().map_or_else(|| error.to_string(), ToString::to_string),
             })),
-        })
-        .collect()
+        }
+    }
+    (found, others)
 }
 
 pub(super) fn is_policy(path: &Path) -> bool {
@@ -60,7 +66,8 @@ pub(super) fn are_one(a: &Path, b: &Path) -> bool {
 /// one whole.
 pub(super) enum WholeFile {
     Staged {
-        staged: NamedTempFile,
+        /// It has no name, so however the process ends, nothing is left behind.
+        staged: File,
         target: PathBuf,
     },
     /// A device or pipe, such as `/dev/null`, which must not be replaced.
@@ -75,30 +82,36 @@ impl WholeFile {
         }
         // Write through a symbolic link rather than over it.
         let target = fs::canonicalize(target).unwrap_or_else(|_| target.to_owned());
-        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty());
-        let staged = tempfile::Builder::new()
-            .prefix(".hedgerow-")
-            .make_in(folder.unwrap_or(Path::new(".")), |path| File::create_new(path))?;
-        if let Some(existing) = existing {
-            staged.as_file().set_permissions(existing.permissions())?;
-        }
-        Ok(WholeFile::Staged { staged, target })
+        Ok(WholeFile::Staged { staged: tempfile::tempfile_in(folder_of(&target))?, target })
     }
 
     pub(super) fn commit(self) -> io::Result<()> {
-        if let WholeFile::Staged { staged, target } = self {
-            staged.as_file().sync_all()?;
-            staged.persist(target)?;
-        }
-        Ok(())
+        let WholeFile::Staged { mut staged, target } = self else { return Ok(()) };
+        staged.rewind()?;
+        interrupt::deferred(|| {
+            let mut named = tempfile::Builder::new()
+                .prefix(".hedgerow-")
+                .make_in(folder_of(&target), |path| File::create_new(path))?;
+            if let Ok(existing) = fs::metadata(&target) {
+                named.as_file().set_permissions(existing.permissions())?;
+            }
+            io::copy(&mut staged, named.as_file_mut())?;
+            named.as_file().sync_all()?;
+            named.persist(&target)?;
+            Ok(())
+        })
     }
 
     fn file(&mut self) -> &mut File {
         match self {
-            WholeFile::Staged { staged, .. } => staged.as_file_mut(),
+            WholeFile::Staged { staged, .. } => staged,
             WholeFile::Direct(file) => file,
         }
     }
+}
+
+fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 impl Write for WholeFile {

@@ -10,6 +10,7 @@ mod files;
 mod fmt;
 mod hook;
 mod init;
+mod interrupt;
 mod memory;
 mod model;
 mod pipeline;

@@ -22,6 +22,11 @@ pub(crate) struct Fault {
 }
 
 impl Fault {
+    /// Places it at its turn's own line, if that has one.
+    pub(crate) fn at(self, line: Option<std::num::NonZeroU64>) -> Fault {
+        Fault { line: line.map(u64::from).or(self.line), ..self }
+    }
+
     /// A fault in one turn of a conversation or, without a turn, in its memory.
     pub(crate) fn within(
         transcript: &Transcript,

@@ -104,7 +104,7 @@ impl Judge {
         let fault = |cause: String| {
             let turn =
                 transcript.turns[index].message.id.clone().unwrap_or_else(|| format!("t-{number}"));
-            Fault::within(transcript, Some(turn), cause)
+            Fault::within(transcript, Some(turn), cause).at(transcript.turns[index].line)
         };
         #[cfg(feature = "cli")]
         match self.ask_model(&message) {

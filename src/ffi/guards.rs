@@ -1,6 +1,6 @@
 //! Asking the guards about what has not happened yet. Nothing here changes a conversation.
 
-use super::{Error, options};
+use super::{Error, options, warning_lines};
 use crate::message::Message;
 use crate::records::{Record, push_json_line};
 use crate::runtime::Conversation;
@@ -15,12 +15,12 @@ pub fn preview_call(
 ) -> Result<Vec<u8>, Error> {
     // As text, so that what reaches the reader is all that the caller wrote.
     serde_json::from_str::<serde::de::IgnoredAny>(json).map_err(Error::malformed)?;
-    let lines = preview_calls(
-        conversation,
-        id,
-        &format!(r#"{{"role": "assistant", "tool_calls": [{json}]}}"#),
-    )?;
-    if lines.is_empty() { Err(Error::malformed("this is not a tool call")) } else { Ok(lines) }
+    let json = format!(r#"{{"role": "assistant", "tool_calls": [{json}]}}"#);
+    let (message, lines) = read_calls(conversation, &json)?;
+    if message.calls.is_empty() {
+        return Err(Error::malformed("this is not a tool call"));
+    }
+    judge_calls(conversation, id, &message, lines)
 }
 
 /// A `call` record for each call of the assistant's message in `json`.
@@ -29,9 +29,15 @@ pub fn preview_calls(
     id: &str,
     json: &str,
 ) -> Result<Vec<u8>, Error> {
-    let mut messages = transcript::read_message(json, &options(conversation.pack()))
-        .map_err(Error::malformed)?
-        .into_iter();
+    let (message, lines) = read_calls(conversation, json)?;
+    judge_calls(conversation, id, &message, lines)
+}
+
+/// One message with all the calls, and the lines of any warnings.
+fn read_calls(conversation: &Conversation, json: &str) -> Result<(Message, Vec<u8>), Error> {
+    let (messages, warnings) =
+        transcript::read_message(json, &options(conversation.pack())).map_err(Error::malformed)?;
+    let mut messages = messages.into_iter();
     // A reader cuts a message where text follows a call.
     let mut message = messages.next().unwrap_or_else(|| Message::assistant(""));
     message.calls.extend(messages.flat_map(|later| later.calls));
@@ -39,8 +45,17 @@ pub fn preview_calls(
     if message.calls.iter().any(|call| call.name.is_empty()) {
         return Err(Error::malformed("a tool call has no `name`"));
     }
-    let (turn, mut lines) = (&conversation.next_turn(&message), Vec::new());
-    for call in &conversation.preview_calls(&message)? {
+    Ok((message, warning_lines(warnings)))
+}
+
+fn judge_calls(
+    conversation: &mut Conversation,
+    id: &str,
+    message: &Message,
+    mut lines: Vec<u8>,
+) -> Result<Vec<u8>, Error> {
+    let turn = &conversation.next_turn(message);
+    for call in &conversation.preview_calls(message)? {
         push_json_line(&mut lines, &Record::Call { conversation: id, turn, call });
     }
     Ok(lines)

@@ -1,5 +1,8 @@
 //! JSON in, JSON lines out, and typed errors: the one layer under every binding. It is not part of
 //! the public API, and may change in any release.
+//!
+//! Whatever reads JSON or a log puts a `warning` record first for any text that it did not
+//! understand, and the binding must pass those on.
 
 mod annotate;
 mod error;
@@ -20,17 +23,24 @@ pub use self::stream::Stream;
 use crate::engine::{Fault, Judge, Setup};
 use crate::records::{Record, push_json_line};
 use crate::runtime::{Conversation, Pack};
-use crate::transcript::{self, ReadOptions, Source};
+use crate::transcript::{self, ReadOptions, Source, Warnings};
 
 fn options(pack: &Pack) -> ReadOptions {
     ReadOptions { keep_fields: pack.signal_fields(), ..ReadOptions::default() }
 }
 
+fn warning_lines(warnings: Warnings) -> Vec<u8> {
+    let mut lines = Vec::new();
+    warnings.into_iter().for_each(|warning| push_json_line(&mut lines, &warning));
+    lines
+}
+
 /// The records of the one conversation in `json`, whose id is `NAME#1` unless it has its own.
 pub fn run(pack: &Pack, name: &str, json: &str) -> Result<Vec<u8>, Error> {
-    let transcript = transcript::read_conversation(name, json, &Arc::new(options(pack)))
-        .map_err(Error::malformed)?;
-    let (mut conversation, mut lines) = (pack.conversation(), Vec::new());
+    let (transcript, warnings) =
+        transcript::read_conversation(name, json, &Arc::new(options(pack)))
+            .map_err(Error::malformed)?;
+    let (mut conversation, mut lines) = (pack.conversation(), warning_lines(warnings));
     conversation.restart(transcript.fields);
     let messages = transcript.turns.iter().map(|turn| &turn.message);
     push_all(&mut conversation, &transcript.id, messages, &mut lines)?;
@@ -40,10 +50,9 @@ pub fn run(pack: &Pack, name: &str, json: &str) -> Result<Vec<u8>, Error> {
 
 /// The records of the one message in `json`.
 pub fn push(conversation: &mut Conversation, id: &str, json: &str) -> Result<Vec<u8>, Error> {
-    let (messages, mut lines) = (
-        transcript::read_message(json, &options(conversation.pack())).map_err(Error::malformed)?,
-        Vec::new(),
-    );
+    let (messages, warnings) =
+        transcript::read_message(json, &options(conversation.pack())).map_err(Error::malformed)?;
+    let mut lines = warning_lines(warnings);
     push_all(conversation, id, &messages, &mut lines)?;
     Ok(lines)
 }
@@ -100,7 +109,22 @@ pub struct Log {
 impl Log {
     /// Reads the file at `path`, or `contents` as if they were that file's.
     pub fn new(pack: &Pack, path: &Path, contents: Option<Vec<u8>>) -> Log {
-        let options = Arc::new(options(pack));
+        Log::with(pack, path, contents, options(pack))
+    }
+
+    /// As [`Log::new`], for a file in the encoding of this label.
+    pub fn encoded(
+        pack: &Pack,
+        path: &Path,
+        contents: Option<Vec<u8>>,
+        encoding: &str,
+    ) -> Result<Log, Error> {
+        let encoding = Some(transcript::encoding_named(encoding).map_err(Error::malformed)?);
+        Ok(Log::with(pack, path, contents, ReadOptions { encoding, ..options(pack) }))
+    }
+
+    fn with(pack: &Pack, path: &Path, contents: Option<Vec<u8>>, options: ReadOptions) -> Log {
+        let options = Arc::new(options);
         let source = match contents {
             Some(bytes) => Source::bytes(&path.to_string_lossy(), bytes, &options),
             None => Source::file(path, &options),
@@ -114,12 +138,13 @@ impl Iterator for Log {
 
     fn next(&mut self) -> Option<Vec<u8>> {
         let mut lines = Vec::new();
-        self.source.next()?.parse(&mut |read| match read {
+        let warnings = self.source.next()?.parse(&mut |read| match read {
             Ok(transcript) => self.judge.write_records(transcript, false, &mut lines),
             Err(fault) => push_json_line(&mut lines, &Fault::from(fault)),
         });
         // They are among the records already.
         self.judge.take_faults();
+        lines.splice(..0, warning_lines(warnings));
         Some(lines)
     }
 }

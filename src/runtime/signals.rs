@@ -181,7 +181,15 @@ fn look_up<'a>(signal: &Signal, fields: &'a Fields) -> Option<&'a Value> {
         None => under("signals").or_else(|| under("metadata")),
         Some(path) => value_at(fields, path),
     };
-    under(BY_NAME).or(found).filter(|value| !value.is_null())
+    under(BY_NAME).or(found).filter(|value| !is_missing(signal, value))
+}
+
+/// A table spells a missing value as its writer does. As a string, `NA` may be a value.
+fn is_missing(signal: &Signal, value: &Value) -> bool {
+    const SPELLINGS: &[&str] = &["nan", "na", "n/a", "#n/a", "<na>", "null", "none", "nil", "\\N"];
+    let is_spelled = |text: &str| SPELLINGS.iter().any(|it| it.eq_ignore_ascii_case(text.trim()));
+    value.is_null()
+        || signal.value_type != SignalType::String && value.as_str().is_some_and(is_spelled)
 }
 
 /// The value at a dotted path.

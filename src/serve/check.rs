@@ -10,6 +10,7 @@ use super::failure::Failure;
 use super::routes::Whole;
 use super::{Server, exchange, json};
 use crate::engine::{Judge, Setup};
+use crate::records::push_json_line;
 use crate::transcript;
 use crate::vocabulary::VerdictStatus;
 
@@ -25,11 +26,12 @@ fn records(server: &Server, setup: &Setup, body: &[u8]) -> Result<String, Failur
     let text =
         str::from_utf8(body).map_err(|_| Failure::bad_request("the request is not UTF-8"))?;
     let options = Arc::new(exchange::read_options(setup));
-    let transcript =
+    let (transcript, warnings) =
         transcript::read_conversation("-", text, &options).map_err(Failure::bad_request)?;
     server.write_log(&transcript.fields, transcript.turns.iter().map(|turn| &turn.message));
 
     let mut lines = Vec::new();
+    warnings.into_iter().for_each(|warning| push_json_line(&mut lines, &warning));
     Judge::new(setup).write_records(transcript, false, &mut lines);
     let lines = String::from_utf8_lossy(&lines);
     for judged in lines.lines().filter_map(|line| serde_json::from_str::<Judged>(line).ok()) {

@@ -19,8 +19,9 @@ pub(super) struct Member {
     index: usize,
 }
 
-/// An export's conversation files if there are any, or else all that look like transcripts.
-pub(super) fn members(file: File) -> Result<Vec<Member>, String> {
+/// An export's conversation files if there are any, or else all that look like transcripts; and
+/// the names of those that may be missed.
+pub(super) fn members(file: File) -> Result<(Vec<Member>, Vec<String>), String> {
     let archive = ZipArchive::new(BufReader::new(file)).map_err(damaged)?;
     let mut members = Vec::new();
     for (index, name) in archive.file_names().enumerate() {
@@ -29,15 +30,18 @@ pub(super) fn members(file: File) -> Result<Vec<Member>, String> {
     if members.iter().any(|member| member.name == "[Content_Types].xml") {
         return Err("the file is an Office document; save it as CSV or text".to_owned());
     }
-    members.retain(|member| super::is_transcript_name(Path::new(&member.name)));
+    let others = members.extract_if(.., |it| !super::is_transcript_name(Path::new(&it.name)));
+    let mut skipped: Vec<_> = others.map(|member| member.name).collect();
+    skipped.retain(|name| !name.ends_with('/') && !super::is_aside_name(Path::new(name)));
     if members.iter().any(Member::is_export) {
         members.retain(Member::is_export);
+        skipped.clear();
     }
     if members.is_empty() {
         return Err("expected `conversations.json` or other transcripts in the archive".to_owned());
     }
     members.sort_by(|a, b| a.name.cmp(&b.name));
-    Ok(members)
+    Ok((members, skipped))
 }
 
 impl Member {

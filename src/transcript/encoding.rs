@@ -1,33 +1,63 @@
-//! Turns the bytes that editors and spreadsheets save into UTF-8.
+//! Turns a file's bytes into UTF-8. A file has one encoding: that of its byte-order mark, else the
+//! one that was named, else UTF-8.
 
-use std::borrow::Cow;
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use super::input::Stream;
 
 pub(super) const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
-/// The kind of UTF-16 that a file with this start is in, with or without a byte-order mark.
-pub(super) fn utf16(start: &[u8]) -> Result<Option<&'static Encoding>, String> {
-    match start {
+/// The encoding of a label such as `windows-1250`, `latin1` or `shift_jis`.
+pub(crate) fn encoding_named(label: &str) -> Result<&'static Encoding, String> {
+    Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
+        "expected an encoding such as utf-8, windows-1250, macintosh or shift_jis".to_owned()
+    })
+}
+
+/// The encoding of a file with this start, if the file or the user says.
+pub(super) fn declared(
+    start: &[u8],
+    named: Option<&'static Encoding>,
+) -> Result<Option<&'static Encoding>, String> {
+    let unmarked = match start {
         [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => {
-            Err("the file is in UTF-32; save it as UTF-8".to_owned())
+            return Err("the file is in UTF-32; save it as UTF-8".to_owned());
         }
-        [0xff, 0xfe, ..] | [1..=0x7f, 0, 1..=0x7f, 0, ..] => Ok(Some(UTF_16LE)),
-        [0xfe, 0xff, ..] | [0, 1..=0x7f, 0, 1..=0x7f, ..] => Ok(Some(UTF_16BE)),
-        _ => Ok(None),
+        [1..=0x7f, 0, 1..=0x7f, 0, ..] => Some(UTF_16LE),
+        [0, 1..=0x7f, 0, 1..=0x7f, ..] => Some(UTF_16BE),
+        _ => None,
+    };
+    Ok(Encoding::for_bom(start).map(|(marked, _)| marked).or(named).or(unmarked))
+}
+
+/// UTF-8 is passed as it is, so that a bad byte costs only its record.
+pub(super) fn decoded(stream: Stream, encoding: &'static Encoding) -> Stream {
+    if encoding == UTF_8 {
+        return stream;
+    }
+    Box::new(DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(stream))
+}
+
+/// Whether the first stretch of a file that is not ASCII is UTF-8, if need be with a few bad bytes.
+pub(super) fn is_utf8(bytes: &[u8]) -> bool {
+    let (mut good, mut bad) = (0, 0);
+    for chunk in bytes.utf8_chunks() {
+        good += chunk.valid().chars().filter(|c| !c.is_ascii()).count();
+        bad += usize::from(!chunk.invalid().is_empty());
+    }
+    good >= bad
+}
+
+/// Leaves out a last character that was cut in two.
+pub(super) fn whole_characters(bytes: &[u8]) -> &[u8] {
+    match str::from_utf8(bytes) {
+        Err(error) if error.error_len().is_none() => &bytes[..error.valid_up_to()],
+        _ => bytes,
     }
 }
 
-/// Reads UTF-8, or else the Windows-1252 that Excel and Notepad write in the West. That is known
-/// by its lone accents and quotes among ASCII; anything else would be a guess, and is refused.
-pub(super) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, String> {
-    if let Ok(text) = str::from_utf8(bytes) {
-        return Ok(Cow::Borrowed(text));
-    }
-    let has_utf8 = bytes.utf8_chunks().any(|chunk| !chunk.valid().is_ascii());
-    let has_foreign_word = bytes.split(u8::is_ascii).any(|run| run.len() > 3);
-    if has_utf8 || has_foreign_word {
-        return Err("the text is not valid UTF-8; save the file as UTF-8".to_owned());
-    }
-    Ok(WINDOWS_1252.decode_without_bom_handling(bytes).0)
+pub(super) fn utf8(bytes: &[u8]) -> Result<&str, String> {
+    let advice = "save the file as UTF-8, or name its encoding with --encoding";
+    str::from_utf8(bytes).map_err(|_| format!("the text is not valid UTF-8; {advice}"))
 }

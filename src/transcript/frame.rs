@@ -79,6 +79,10 @@ impl Framer {
         }
     }
 
+    pub(super) fn line(&self) -> u64 {
+        self.line
+    }
+
     /// The next frame, and the line that it starts on.
     pub(super) fn next(&mut self) -> Option<(u64, Frame)> {
         loop {

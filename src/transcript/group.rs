@@ -10,12 +10,10 @@ use foldhash::HashMap;
 use super::ReadOptions;
 use super::input::Slice;
 use super::lookahead::Lookahead;
-use super::record::{self, Draft, Part, Record};
+use super::record::{self, Draft, Part, Record, TURN_BYTES};
 
 /// How much may wait on unfinished conversations before it is worth reading ahead.
-const MAX_HELD_BYTES: u64 = 16 << 20;
-/// Roughly what a turn takes in memory beside its text.
-const TURN_BYTES: u64 = 512;
+pub(super) const MAX_HELD_BYTES: u64 = 16 << 20;
 
 /// A conversation, or what stands in its place.
 pub(super) struct Entry {
@@ -42,10 +40,7 @@ impl Entry {
     pub(super) fn bytes(&self) -> u64 {
         match &self.body {
             Body::Unparsed(slice) => slice.bytes().len() as u64,
-            Body::Whole(draft) | Body::Continuing(draft) => {
-                draft.turns.iter().map(|turn| TURN_BYTES + record::text_bytes(turn)).sum::<u64>()
-                    + TURN_BYTES
-            }
+            Body::Whole(draft) | Body::Continuing(draft) => record::held_bytes(&draft.turns),
             Body::Fault(_) => TURN_BYTES,
         }
     }
@@ -83,8 +78,8 @@ impl Numbering {
     }
 }
 
-/// Opens the input again, to read ahead in it.
-pub(super) type Scout = Box<dyn FnOnce() -> Option<Lookahead> + Send>;
+/// Opens the input again, to read ahead in it, given how many parts with an id have been read.
+pub(super) type Scout = Box<dyn FnOnce(u64) -> Option<Lookahead> + Send>;
 
 #[derive(Default)]
 pub(super) struct Groups {
@@ -123,8 +118,16 @@ impl Groups {
         Groups { scout, ..Groups::default() }
     }
 
-    fn add_part(&mut self, line: u64, id: Option<String>, part: Part, options: &ReadOptions) {
+    fn add_part(&mut self, line: u64, id: Option<String>, mut part: Part, options: &ReadOptions) {
         let is_named = id.is_some();
+        self.named_parts += u64::from(is_named);
+        let ahead = id.as_ref().zip(self.lookahead.as_ref());
+        match ahead.and_then(|(id, lookahead)| lookahead.holds(id, self.named_parts)) {
+            Some(false) => return,
+            // It may be the first of its conversation, and so give that its place.
+            Some(true) => part = Part::default(),
+            None => {}
+        }
         let position = *self.open.entry(id).or_insert_with_key(|id| {
             let (id, number, parts) = (id.clone(), self.numbering.start(), Part::default());
             let group = Group { id, line, number, parts, text_bytes: 0, held_bytes: 0 };
@@ -132,7 +135,7 @@ impl Groups {
             self.departed + self.slots.len() - 1
         });
         if is_named {
-            (self.latest, self.named_parts) = (position, self.named_parts + 1);
+            self.latest = position;
         }
         let Slot::Group(group) = &mut self.slots[position - self.departed] else { return };
         let text_bytes = part.text_bytes();
@@ -166,7 +169,7 @@ impl Grouping for Groups {
         }
         let body = match record {
             Record::Part(id, part) => return self.add_part(line, id, part, options),
-            Record::Break => return,
+            Record::Break | Record::Note(_) => return,
             Record::Unparsed(slice) => Body::Unparsed(slice),
             Record::Whole(draft) => Body::Whole(draft),
             Record::Fault(message) => Body::Fault(message),
@@ -185,7 +188,7 @@ impl Grouping for Groups {
             && self.open.len() > 1
             && let Some(scout) = self.scout.take()
         {
-            self.lookahead = scout();
+            self.lookahead = scout(self.named_parts);
         }
         if matches!(self.slots.front()?, Slot::Group(group) if !self.is_complete(group)) {
             return None;
@@ -196,7 +199,12 @@ impl Grouping for Groups {
                 self.held_bytes -= entry.bytes();
                 Some(entry)
             }
-            Slot::Group(Group { id, line, number, parts, text_bytes, held_bytes }) => {
+            Slot::Group(Group { id, line, number, mut parts, mut text_bytes, held_bytes }) => {
+                let ahead = id.as_ref().zip(self.lookahead.as_mut());
+                for part in ahead.into_iter().flat_map(|(id, lookahead)| lookahead.take(id)) {
+                    text_bytes += part.text_bytes();
+                    parts.append(part);
+                }
                 self.held_bytes -= held_bytes;
                 if self.open.get(&id) == Some(&(self.departed - 1)) {
                     self.open.remove(&id);
@@ -204,7 +212,7 @@ impl Grouping for Groups {
                 let body = if text_bytes > options.max_conversation_bytes {
                     Body::Fault(record::conversation_too_large(options))
                 } else {
-                    Body::Whole(Draft { id, turns: parts.into_turns(), ..Draft::default() })
+                    Body::Whole(parts.into_draft(id))
                 };
                 Some(Entry { line: Some(line), number, body })
             }

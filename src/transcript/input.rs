@@ -8,10 +8,12 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 use flate2::read::MultiGzDecoder;
 
 use super::encoding::{self, BYTE_ORDER_MARK};
+use super::json::excerpt;
+use super::warning::Note;
 
 pub(super) type Stream = Box<dyn Read + Send>;
 
@@ -24,6 +26,9 @@ pub(super) struct Input {
     /// The part of the buffer that was read and not yet consumed.
     pending: Range<usize>,
     failure: Option<String>,
+    /// Unknown while nothing has named it and all has been ASCII.
+    encoding: Option<&'static Encoding>,
+    note: Option<Note>,
 }
 
 /// Some of an input's bytes, held without a copy.
@@ -39,7 +44,7 @@ impl Slice {
 }
 
 impl Input {
-    pub(super) fn new(stream: Stream) -> Result<Input, String> {
+    pub(super) fn new(stream: Stream, named: Option<&'static Encoding>) -> Result<Input, String> {
         let (mut start, mut stream) = peek(stream)?;
         if start.starts_with(&[0x1f, 0x8b]) {
             (start, stream) = peek(Box::new(MultiGzDecoder::new(stream)))?;
@@ -47,11 +52,10 @@ impl Input {
         if let Some(kind) = unreadable_kind(&start) {
             return Err(kind.to_owned());
         }
-        if let Some(utf16) = encoding::utf16(&start)? {
-            stream = Box::new(DecodeReaderBytesBuilder::new().encoding(Some(utf16)).build(stream));
-        }
-        let mut input =
-            Input { stream: Some(stream), buffer: Arc::default(), pending: 0..0, failure: None };
+        let encoding = encoding::declared(&start, named)?;
+        let stream = Some(encoding::decoded(stream, encoding.unwrap_or(UTF_8)));
+        let (buffer, pending) = (Arc::default(), 0..0);
+        let mut input = Input { stream, buffer, pending, failure: None, encoding, note: None };
         input.fill();
         if input.pending().starts_with(BYTE_ORDER_MARK) {
             input.consume(BYTE_ORDER_MARK.len());
@@ -88,10 +92,54 @@ impl Input {
         let buffer = Arc::make_mut(&mut self.buffer);
         match read_some(stream, &mut buffer[self.pending.end..]) {
             Ok(0) => self.stream = None,
-            Ok(read) => self.pending.end += read,
+            Ok(read) => return self.accept(read),
             Err(error) => (self.stream, self.failure) = (None, Some(describe(&error))),
         }
         self.stream.is_some()
+    }
+
+    /// Makes the bytes that were just read pending, unless they are the first that aren't ASCII.
+    fn accept(&mut self, read: usize) -> bool {
+        let fresh = self.pending.end..self.pending.end + read;
+        let bytes = &self.buffer[fresh.clone()];
+        let has_replacement = || memchr::memmem::find(bytes, "\u{fffd}".as_bytes()).is_some();
+        match self.encoding {
+            None if !bytes.is_ascii() => return self.choose_encoding(bytes.to_vec()),
+            Some(encoding) if encoding != UTF_8 && has_replacement() => {
+                let message = format!("some bytes are not valid {}", encoding.name());
+                self.note = Some(Note::new("encoding", message + "; see --encoding"));
+            }
+            _ => {}
+        }
+        self.pending.end = fresh.end;
+        true
+    }
+
+    /// Reads `bytes` again, and the rest, as UTF-8 or else as the Windows-1252 that Excel and
+    /// Notepad write in the West. All before was ASCII, which is the same in both.
+    fn choose_encoding(&mut self, mut bytes: Vec<u8>) -> bool {
+        let Some(mut rest) = self.stream.take() else { return false };
+        while encoding::whole_characters(&bytes).len() < bytes.len()
+            && rest.by_ref().take(1).read_to_end(&mut bytes).is_ok_and(|read| read == 1)
+        {}
+        let encoding = if encoding::is_utf8(&bytes) { UTF_8 } else { WINDOWS_1252 };
+        if encoding != UTF_8 {
+            let mut words = bytes.split(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric());
+            let word = words.find(|word| !word.is_ascii()).unwrap_or_default();
+            let message = format!(
+                "the file is not UTF-8, so it is read as Windows-1252, which gives {}; name its \
+                 encoding with --encoding",
+                excerpt(&encoding.decode_without_bom_handling(word).0)
+            );
+            self.note = Some(Note::new("encoding", message));
+        }
+        self.encoding = Some(encoding);
+        self.stream = Some(encoding::decoded(Box::new(Cursor::new(bytes).chain(rest)), encoding));
+        self.fill()
+    }
+
+    pub(super) fn take_note(&mut self) -> Option<Note> {
+        self.note.take()
     }
 
     /// The next line, without its ending. Of one longer than `limit`, only the start is kept, which

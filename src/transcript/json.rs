@@ -44,18 +44,10 @@ pub(super) fn parse_with<T>(
         read(&mut jiter).and_then(|value| jiter.finish().map(|()| value))
     };
     attempt(bytes).or_else(|_| {
-        let mut mended = encoding::decode(whole_characters(bytes))?.as_bytes().to_vec();
+        let mut mended = encoding::utf8(encoding::whole_characters(bytes))?.as_bytes().to_vec();
         crate::support::replace_lone_surrogates(&mut mended);
         attempt(&mended).map_err(|error| explain(&error, &mended))
     })
-}
-
-/// Leaves out a last character that was cut in two, so that the cut is what gets reported.
-fn whole_characters(bytes: &[u8]) -> &[u8] {
-    match str::from_utf8(bytes) {
-        Err(error) if error.error_len().is_none() => &bytes[..error.valid_up_to()],
-        _ => bytes,
-    }
 }
 
 fn explain(error: &JiterError, bytes: &[u8]) -> Fault {

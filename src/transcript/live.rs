@@ -29,6 +29,7 @@ struct Open {
     number: u64,
     last_heard: u64,
     text_bytes: u64,
+    was_answered: bool,
     /// What can only be put in order once the conversation is over.
     held: Part,
 }
@@ -38,7 +39,14 @@ impl LiveGroups {
         self.clock += 1;
         let open = self.open.entry(id.clone()).or_insert_with(|| {
             let number = self.numbering.start();
-            Open { line, number, last_heard: 0, text_bytes: 0, held: Part::default() }
+            Open {
+                line,
+                number,
+                last_heard: 0,
+                text_bytes: 0,
+                was_answered: false,
+                held: Part::default(),
+            }
         });
         self.by_recency.remove(&open.last_heard);
         open.last_heard = self.clock;
@@ -47,9 +55,10 @@ impl LiveGroups {
         let body = if open.text_bytes > options.max_conversation_bytes {
             Body::Fault(record::conversation_too_large(options))
         } else {
-            let turns = take(&mut part.turns);
+            let (turns, fields) = (take(&mut part.turns), take(&mut part.fields));
+            open.was_answered |= record::has_answer(&turns);
             open.held.append(part);
-            Body::Continuing(Draft { id, turns, ..Draft::default() })
+            Body::Continuing(Draft { id, fields, turns, ..Draft::default() })
         };
         self.ready.push_back(Entry { line: Some(line), number: open.number, body });
         if self.open.len() > MAX_OPEN_CONVERSATIONS
@@ -60,9 +69,11 @@ impl LiveGroups {
     }
 
     fn end(&mut self, id: Option<String>) {
-        if let Some(Open { line, number, last_heard, held, .. }) = self.open.remove(&id) {
+        if let Some(Open { line, number, last_heard, held, was_answered, .. }) =
+            self.open.remove(&id)
+        {
             self.by_recency.remove(&last_heard);
-            let body = Body::Whole(Draft { id, turns: held.into_turns(), ..Draft::default() });
+            let body = Body::Whole(Draft { was_answered, ..held.into_draft(id) });
             self.ready.push_back(Entry { line: Some(line), number, body });
         }
     }
@@ -75,7 +86,7 @@ impl Grouping for LiveGroups {
         }
         let body = match record {
             Record::Part(id, part) => return self.add_part(line, id, part, options),
-            Record::Break => return,
+            Record::Break | Record::Note(_) => return,
             Record::Unparsed(slice) => Body::Unparsed(slice),
             Record::Whole(draft) => Body::Whole(draft),
             Record::Fault(message) => Body::Fault(message),

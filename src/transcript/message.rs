@@ -5,15 +5,17 @@ use foldhash::HashSet;
 use serde_json::Value;
 
 use super::annotations::{annotate, one_or_many};
-use super::content::{self, Content};
-use super::formats::{gemini, langchain, responses, sharegpt};
+use super::content::Content;
+use super::formats::{self, gemini, sharegpt};
 use super::json::{self, Lookup};
-use super::{ReadOptions, Turn};
+use super::reading::Reading;
+use super::stream::Streams;
+use super::{Turn, unsaid};
 use crate::message::{Message, Role};
 
 pub(super) const ROLE_KEYS: &[&str] = &["role", "from", "speaker", "sender", "author"];
 pub(super) const TEXT_KEYS: &[&str] =
-    &["content", "parts", "text", "value", "message", "utterance", "body"];
+    &["content", "parts", "text", "message", "utterance", "body", "value"];
 
 pub(super) fn role_named(name: &str) -> Option<Role> {
     const NAMES: &[(Role, &[&str])] = &[
@@ -34,10 +36,10 @@ pub(super) fn role(name: &str) -> Result<Role, String> {
 }
 
 /// The name of a message's role. `author` may be a person's name beside a `sender` that is a role.
-fn role_name(source: &Value) -> Option<&str> {
+pub(super) fn role_name(source: &Value) -> Option<&str> {
     let names = || {
         let values = ROLE_KEYS.iter().map(|key| source.at(key));
-        values.filter_map(|value| value.as_str().or_else(|| value.at("role").as_str()))
+        values.filter_map(|value| value.as_str().or_else(|| value.any(&["role", "value"]).as_str()))
     };
     let known = || names().find(|name| role_named(name).is_some());
     let typed = || Some(source.word("type")).filter(|name| role_named(name).is_some());
@@ -46,7 +48,7 @@ fn role_name(source: &Value) -> Option<&str> {
 
 /// The message inside a log line such as `{"timestamp": …, "message": {"role": …}}`.
 fn wrapped(source: &Value) -> Option<&Value> {
-    Some(source.at("message")).filter(|inner| inner.has("role") || langchain::is_message(inner))
+    Some(source.at("message")).filter(|inner| inner.has("role") || formats::is_message(inner))
 }
 
 pub(super) fn is_message(source: &Value) -> bool {
@@ -55,58 +57,78 @@ pub(super) fn is_message(source: &Value) -> bool {
         || role_name(source).is_some() && has_text()
         || source.at("parts").is_array()
         || wrapped(source).is_some()
-        || langchain::is_message(source)
-        || responses::is_item(source)
+        || formats::is_message(source)
 }
 
-/// Reads a list of messages, naming the one that is at fault.
+/// Reads a list of messages and of the chunks of streamed ones, naming the one that is at fault.
 pub(super) fn read_all(
     messages: &[Value],
-    options: &ReadOptions,
+    reading: &Reading<'_>,
     turns: &mut Vec<Turn>,
 ) -> Result<(), String> {
-    let mut messages = messages.iter().enumerate();
-    messages.try_for_each(|(index, message)| read_nth(index, message, options, turns))
+    read_from(0, messages, reading, turns)
+}
+
+/// As [`read_all`], for the stretch of a list that starts at the index `first`.
+pub(super) fn read_from(
+    first: usize,
+    messages: &[Value],
+    reading: &Reading<'_>,
+    turns: &mut Vec<Turn>,
+) -> Result<(), String> {
+    let mut streams = Streams::default();
+    let take = |streams: &mut Streams, turns: &mut Vec<Turn>| {
+        let mut joined = streams.take().into_iter();
+        joined
+            .try_for_each(|joined| joined.map(|it| turns.extend(it.turns)).map_err(|(_, why)| why))
+    };
+    for (index, message) in (first..).zip(messages) {
+        if let Some(chunk) = formats::chunk(message, reading, |_| true) {
+            streams.add(0, &Value::Null, chunk?, reading);
+        } else {
+            streams.finish(reading);
+            take(&mut streams, turns)?;
+            read_nth(index, message, reading, turns)?;
+        }
+    }
+    streams.finish(reading);
+    take(&mut streams, turns)
 }
 
 pub(super) fn read_nth(
     index: usize,
     source: &Value,
-    options: &ReadOptions,
+    reading: &Reading<'_>,
     turns: &mut Vec<Turn>,
 ) -> Result<(), String> {
     if source.is_null() {
         return Ok(());
     }
-    read(source, options, turns).map_err(|why| format!("message {}: {why}", index + 1))
+    read(source, reading, turns).map_err(|why| format!("message {}: {why}", index + 1))
 }
 
 pub(super) fn read(
     source: &Value,
-    options: &ReadOptions,
+    reading: &Reading<'_>,
     turns: &mut Vec<Turn>,
 ) -> Result<(), String> {
-    if langchain::is_message(source) {
-        return langchain::read_message(source, options, turns);
-    }
-    if responses::is_item(source) {
-        responses::read_item(source, turns);
-        return Ok(());
+    if let Some(read) = formats::message_reader(source) {
+        return read(source, reading, turns);
     }
     if let Some(inner) = wrapped(source) {
         // What stands beside the message, such as its signals, is the message's too.
         let mut merged = source.as_object().cloned().unwrap_or_default();
         merged.retain(|key, _| !json::is_any(key, &["message", "type"]));
         merged.extend(inner.as_object().cloned().unwrap_or_default());
-        return read(&merged.into(), options, turns);
+        return read(&merged.into(), reading, turns);
     }
     match role_name(source) {
         Some(name) if sharegpt::is_call(name) => {
-            push(Role::Assistant, sharegpt::calls(source), source, options, turns)
+            push(Role::Assistant, sharegpt::calls(source), source, reading, turns)
         }
-        Some(name) => read_as(role(name)?, source, options, turns),
+        Some(name) => read_as(role(name)?, source, reading, turns),
         None if source.at("parts").is_array() => {
-            read_as(gemini::DEFAULT_ROLE, source, options, turns)
+            read_as(gemini::DEFAULT_ROLE, source, reading, turns)
         }
         None => Err(format!("expected `role` and `content`, but found {}", json::sketch(source))),
     }
@@ -116,16 +138,33 @@ pub(super) fn read(
 pub(super) fn read_as(
     role: Role,
     source: &Value,
-    options: &ReadOptions,
+    reading: &Reading<'_>,
     turns: &mut Vec<Turn>,
 ) -> Result<(), String> {
     let said = TEXT_KEYS.iter().map(|key| source.at(key)).find(|value| !is_empty(value));
-    let mut content = said.map(Content::of).unwrap_or_default();
+    read_said(role, said, source, reading, turns)
+}
+
+/// Reads a message whose role and content have both been found.
+pub(super) fn read_said(
+    role: Role,
+    said: Option<&Value>,
+    source: &Value,
+    reading: &Reading<'_>,
+    turns: &mut Vec<Turn>,
+) -> Result<(), String> {
+    let mut content = match said {
+        Some(Value::Array(parts)) if role == Role::Assistant && source.has("parts") => {
+            gemini::reply(parts)
+        }
+        said => said.map(|said| Content::said_by(role, said)).unwrap_or_default(),
+    };
     if let Some(said) = said {
         if role == Role::Tool && content.results.is_empty() {
-            content.text = content::output_text(said);
+            content = Content::default();
+            content.text = content.take_output(said);
         } else if is_structured(said, &content) {
-            content.text = said.to_string();
+            content.text = reading.take(said).to_string();
         }
     }
     if content.text.is_empty() {
@@ -137,10 +176,10 @@ pub(super) fn read_as(
         let calls = one_or_many(&calls).iter().filter(|call| call.is_object());
         calls.for_each(|call| content.add_call(call));
     }
-    if content.text.is_empty() && content.calls.is_empty() {
+    if said.is_none() && content.is_blank() {
         check_no_text_is_missed(source)?;
     }
-    push(role, content, source, options, turns)
+    push(role, content, source, reading, turns)
 }
 
 fn is_empty(value: &Value) -> bool {
@@ -149,8 +188,7 @@ fn is_empty(value: &Value) -> bool {
 
 /// Whether the content is a model's structured output, stored as an object rather than as text.
 fn is_structured(said: &Value, content: &Content) -> bool {
-    let is_part = content.has_thinking || !content.calls.is_empty() || !content.results.is_empty();
-    said.is_object() && content.text.is_empty() && !is_part && !said.has("type")
+    said.is_object() && content.is_blank() && !content.has_thinking && !said.has("type")
 }
 
 /// A message whose words are under a key that we don't know must not pass as a blank one.
@@ -186,12 +224,20 @@ fn check_no_text_is_missed(source: &Value) -> Result<(), String> {
 /// Adds the turns that one message comes to: its own, and one for each tool result in it.
 pub(super) fn push(
     role: Role,
-    content: Content,
+    mut content: Content,
     source: &Value,
-    options: &ReadOptions,
+    reading: &Reading<'_>,
     turns: &mut Vec<Turn>,
 ) -> Result<(), String> {
-    let Content { text, mut calls, results, context, has_thinking } = content;
+    content.account(reading);
+    let Content { mut text, mut calls, results, context, mut has_thinking, .. } = content;
+    // A record may repeat the whole of what it also has in parts.
+    reading.take_text(&text);
+    if role == Role::Assistant {
+        has_thinking |= unsaid::remove(&mut text);
+    } else if role != Role::Tool && !calls.is_empty() {
+        turns.push(Message { calls: std::mem::take(&mut calls), ..Message::assistant("") }.into());
+    }
     let is_carrier = has_thinking || !results.is_empty() || !context.is_empty();
     // Tools that ran on the server came before the words that draw on them.
     let answered: HashSet<_> = results.iter().map(|result| &result.answers).collect();
@@ -204,7 +250,10 @@ pub(super) fn push(
     turns.extend(context.into_iter().map(|text| Message::system(text).into()));
     if has_own_turn {
         let mut turn = Turn::from(Message::new(role, text));
-        annotate(&mut turn, source, options)?;
+        annotate(&mut turn, source, reading)?;
+        for candidate in one_or_many(&json::unquoted(source.at("candidates"))) {
+            reading.take_keys(candidate, &["summary", "quote", "target"]);
+        }
         match role {
             Role::Assistant => turn.message.calls = calls,
             Role::Tool => {
@@ -218,10 +267,25 @@ pub(super) fn push(
     Ok(())
 }
 
+/// Adds a turn for words that stand with no message around them.
+pub(super) fn push_words(
+    role: Role,
+    said: &Value,
+    reading: &Reading<'_>,
+    turns: &mut Vec<Turn>,
+) -> Result<(), String> {
+    push(role, Content::said_by(role, said), &Value::Null, reading, turns)
+}
+
 /// Adds a system turn for instructions that an API takes beside the messages.
-pub(super) fn push_instructions(instructions: &Value, turns: &mut Vec<Turn>) {
-    let text = Content::of(instructions).text;
-    if !text.trim().is_empty() {
-        turns.push(Message::system(text).into());
+pub(super) fn push_instructions(
+    instructions: &Value,
+    reading: &Reading<'_>,
+    turns: &mut Vec<Turn>,
+) {
+    let mut content = Content::of(instructions);
+    content.account(reading);
+    if !content.text.trim().is_empty() {
+        turns.push(Message::system(content.text).into());
     }
 }

@@ -13,6 +13,7 @@
 //! - Every input yields a conversation or an error, and one bad record costs only itself.
 //! - Only what a person or the model said gets their role. Thinking is dropped, injected context
 //!   is the system's, and tool results are the tool's.
+//! - Text that is not understood is a [`Warning`], never a silence: see `reading`.
 //! - Ids and order depend on the input alone, never on where batches are cut.
 
 mod annotations;
@@ -20,7 +21,6 @@ mod annotations;
 mod archive;
 mod content;
 mod encoding;
-mod format;
 mod formats;
 mod frame;
 mod group;
@@ -29,17 +29,24 @@ mod json;
 mod live;
 mod lookahead;
 mod message;
+mod reading;
 mod record;
 mod sniff;
 mod source;
+mod stream;
 #[cfg(test)]
 mod tests;
+mod unsaid;
+mod warning;
 
+use std::num::NonZeroU64;
 use std::path::Path;
 use std::sync::Arc;
 
-pub(crate) use format::Format;
+pub(crate) use encoding::encoding_named;
+pub(crate) use formats::Format;
 pub(crate) use source::{Batch, Source};
+pub(crate) use warning::{Warning, Warnings};
 
 use crate::message::{Fields, Message};
 use crate::vocabulary::CandidateKind;
@@ -63,11 +70,13 @@ pub(crate) struct Transcript {
 pub(crate) struct Turn {
     pub(crate) message: Message,
     pub(crate) labels: Labels,
+    /// Where it is, if it is a record of its own.
+    pub(crate) line: Option<NonZeroU64>,
 }
 
 impl From<Message> for Turn {
     fn from(message: Message) -> Self {
-        Self { message, labels: Labels::default() }
+        Self { message, labels: Labels::default(), line: None }
     }
 }
 
@@ -91,6 +100,8 @@ pub(crate) struct ReadError {
 pub(crate) struct ReadOptions {
     /// Detected from the content when absent.
     pub(crate) format: Option<Format>,
+    /// For a file with no byte-order mark.
+    pub(crate) encoding: Option<&'static encoding_rs::Encoding>,
     /// The top-level fields to keep besides `signals` and `metadata`.
     pub(crate) keep_fields: Vec<String>,
     /// Whether to read `expect`, `expect_violated` and `unsettled`.
@@ -103,6 +114,7 @@ impl Default for ReadOptions {
     fn default() -> Self {
         Self {
             format: None,
+            encoding: None,
             keep_fields: Vec::new(),
             labels: false,
             max_message_bytes: 16 << 20,
@@ -114,43 +126,64 @@ impl Default for ReadOptions {
 /// Whether a file met in a folder should be read, going by its name.
 pub(crate) fn is_transcript_name(path: &Path) -> bool {
     const EXTENSIONS: &[&str] =
-        &["json", "jsonl", "ndjson", "csv", "tsv", "md", "markdown", "txt", "log", "zip"];
+        &["json", "jsonl", "ndjson", "csv", "tsv", "md", "markdown", "txt", "log", "sse", "zip"];
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    // Rotation adds a number or a date, as in `a.log.2.gz` and `a.log-20250131`.
+    let name = name.strip_suffix(".gz").unwrap_or(&name);
+    let name = name.trim_end_matches(|c: char| c.is_ascii_digit() || ".-_".contains(c));
+    name.rsplit_once('.').is_some_and(|(_, extension)| EXTENSIONS.contains(&extension))
+        && !is_aside_name(path)
+}
+
+/// Whether a file is sure to hold no conversation, so that skipping it needs no word: a folder's
+/// own documentation, a policy, and what macOS, Windows and git leave about.
+pub(crate) fn is_aside_name(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let name = name.strip_suffix(".gz").unwrap_or(&name);
-    name.rsplit_once('.').is_some_and(|(stem, extension)| {
-        // A folder's own documentation, and the twin that macOS writes beside each file.
-        let is_aside = matches!(stem, "readme" | "license" | "changelog") || stem.starts_with("._");
-        EXTENSIONS.contains(&extension) && !is_aside
-    })
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    matches!(stem, "readme" | "license" | "changelog")
+        || matches!(name, ".ds_store" | "thumbs.db" | "desktop.ini")
+        || name.ends_with(".policy")
+        || name.starts_with("._")
+        || name.starts_with(".git")
 }
 
 /// Reads the one conversation in `text`, which may be in any known format. Without an id of its
-/// own, it is `name#1`.
+/// own, it is `name#1`. It may well have no reply yet.
 pub(crate) fn read_conversation(
     name: &str,
     text: &str,
     options: &Arc<ReadOptions>,
-) -> Result<Transcript, String> {
-    let mut found = Vec::new();
+) -> Result<(Transcript, Warnings), String> {
+    let (mut found, mut warnings) = (Vec::new(), Warnings::default());
     for batch in Source::bytes(name, text.as_bytes().to_vec(), options) {
-        batch.parse(&mut |result| found.push(result));
+        for warning in batch.parse_unfinished(&mut |result| found.push(result)) {
+            warnings.add(warning);
+        }
     }
     let found: Vec<_> =
         found.into_iter().collect::<Result<_, _>>().map_err(|error| error.message)?;
     match <[Transcript; 1]>::try_from(found) {
-        Ok([transcript]) => Ok(transcript),
+        Ok([transcript]) => Ok((transcript, warnings)),
         Err(found) => Err(format!("expected one conversation, but found {}", found.len())),
     }
 }
 
 /// Reads one JSON message of any known shape. It may come to several messages, when it holds tool
 /// results, or to none, when it is only thinking.
-pub(crate) fn read_message(text: &str, options: &ReadOptions) -> Result<Vec<Message>, String> {
+pub(crate) fn read_message(
+    text: &str,
+    options: &ReadOptions,
+) -> Result<(Vec<Message>, Warnings), String> {
     let value = json::parse(text.as_bytes()).map_err(|fault| fault.message)?;
-    let mut turns = Vec::new();
-    message::read(&value, options, &mut turns)?;
+    let (mut turns, reading) = (Vec::new(), reading::Reading::new(options));
+    message::read(&value, &reading, &mut turns)?;
     record::check_message_sizes(&turns, options)?;
-    Ok(turns.into_iter().map(|turn| turn.message).collect())
+    let mut warnings = Warnings::default();
+    for note in reading.finish(&[], &value) {
+        warnings.note(&"-".into(), None, note);
+    }
+    Ok((turns.into_iter().map(|turn| turn.message).collect(), warnings))
 }
 
 /// [`read_message`], for JSON that is parsed already.
@@ -160,7 +193,7 @@ pub(crate) fn read_value(
     options: &ReadOptions,
 ) -> Result<Vec<Message>, String> {
     let mut turns = Vec::new();
-    message::read(value, options, &mut turns)?;
+    message::read(value, &reading::Reading::new(options), &mut turns)?;
     Ok(turns.into_iter().map(|turn| turn.message).collect())
 }
 

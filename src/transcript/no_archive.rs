@@ -12,7 +12,7 @@ pub(super) struct Member {
     pub(super) name: String,
 }
 
-pub(super) fn members(_: File) -> Result<Vec<Member>, String> {
+pub(super) fn members(_: File) -> Result<(Vec<Member>, Vec<String>), String> {
     Err(REFUSAL.to_owned())
 }
 

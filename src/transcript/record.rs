@@ -1,14 +1,16 @@
 //! What one record of a file holds: a conversation, a part of one, or a fault.
 
 use std::collections::VecDeque;
+use std::num::NonZeroU64;
 
 use serde_json::Value;
 
 use super::formats::otel;
 use super::input::{Input, Slice};
 use super::json::Lookup;
+use super::warning::Note;
 use super::{ReadOptions, Turn, annotations};
-use crate::message::Fields;
+use crate::message::{Fields, Role};
 
 /// The keys under which a message names its conversation.
 pub(super) const CONVERSATION_IDS: &[&str] = &[
@@ -24,6 +26,9 @@ pub(super) const CONVERSATION_IDS: &[&str] = &[
     "thread",
 ];
 
+/// Roughly what a turn takes in memory beside its text.
+pub(super) const TURN_BYTES: u64 = 512;
+
 pub(super) enum Record {
     /// JSON that is known to be one conversation, left for another thread to parse.
     Unparsed(Slice),
@@ -33,6 +38,7 @@ pub(super) enum Record {
     /// The unnamed conversation ends here.
     Break,
     Fault(String),
+    Note(Note),
 }
 
 #[derive(Default)]
@@ -41,27 +47,42 @@ pub(super) struct Part {
     /// These become turns only once all are known, since they repeat each other and come in any
     /// order.
     pub(super) spans: Vec<otel::Span>,
+    /// The conversation's own.
+    pub(super) fields: Fields,
 }
 
 impl Part {
     pub(super) fn append(&mut self, other: Part) {
         self.turns.extend(other.turns);
         self.spans.extend(other.spans);
+        if self.fields.is_empty() {
+            self.fields = other.fields;
+        }
     }
 
     pub(super) fn text_bytes(&self) -> u64 {
         self.turns.iter().map(text_bytes).chain(self.spans.iter().map(otel::Span::text_bytes)).sum()
     }
 
-    pub(super) fn into_turns(mut self) -> Vec<Turn> {
+    pub(super) fn into_draft(mut self, id: Option<String>) -> Draft {
         self.turns.extend(otel::merge(self.spans));
-        self.turns
+        Draft { id, fields: self.fields, turns: self.turns, ..Draft::default() }
     }
 }
 
 impl Record {
+    /// Roughly what it takes in memory.
+    pub(super) fn bytes(&self) -> u64 {
+        match self {
+            Record::Unparsed(slice) => slice.bytes().len() as u64,
+            Record::Whole(draft) => held_bytes(&draft.turns),
+            Record::Part(_, part) => part.text_bytes() + TURN_BYTES * (1 + part.turns.len() as u64),
+            Record::Break | Record::Fault(_) | Record::Note(_) => TURN_BYTES,
+        }
+    }
+
     pub(super) fn turns(conversation: Option<String>, turns: Vec<Turn>) -> Record {
-        Record::Part(conversation, Part { turns, spans: Vec::new() })
+        Record::Part(conversation, Part { turns, ..Part::default() })
     }
 }
 
@@ -71,6 +92,9 @@ pub(super) struct Draft {
     pub(super) id: Option<String>,
     pub(super) fields: Fields,
     pub(super) turns: Vec<Turn>,
+    pub(super) notes: Vec<Note>,
+    /// Whether the assistant spoke in an earlier piece of a live conversation.
+    pub(super) was_answered: bool,
 }
 
 impl Draft {
@@ -82,7 +106,7 @@ impl Draft {
     ) -> Result<Draft, String> {
         let own = source.id(&["id", "uuid", "custom_id", "response_id"]);
         let id = own.or_else(|| source.id(CONVERSATION_IDS));
-        Ok(Draft { id, fields: annotations::fields(source, options)?, turns })
+        Ok(Draft { id, fields: annotations::fields(source, options)?, turns, ..Draft::default() })
     }
 }
 
@@ -98,6 +122,24 @@ pub(super) trait Reader: Send {
 
     /// What the input should have held, if it turns out to have no conversation.
     fn expectation(&self) -> &'static str;
+}
+
+pub(super) fn held_bytes(turns: &[Turn]) -> u64 {
+    turns.iter().map(|turn| TURN_BYTES + text_bytes(turn)).sum::<u64>() + TURN_BYTES
+}
+
+/// Gives a part's turns their line, or takes them away if one is too large.
+pub(super) fn place(part: &mut Part, line: u64, options: &ReadOptions) -> Result<(), String> {
+    part.turns.iter_mut().for_each(|turn| turn.line = NonZeroU64::new(line));
+    check_message_sizes(&part.turns, options).inspect_err(|_| part.turns.clear())
+}
+
+/// Whether the assistant says or does anything.
+pub(super) fn has_answer(turns: &[Turn]) -> bool {
+    turns.iter().rev().any(|Turn { message, .. }| {
+        message.role == Role::Assistant
+            && !(message.content.trim_start().is_empty() && message.calls.is_empty())
+    })
 }
 
 pub(super) fn check_message_sizes(turns: &[Turn], options: &ReadOptions) -> Result<(), String> {

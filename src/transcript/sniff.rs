@@ -51,7 +51,7 @@ fn detect(input: &mut Input, live: bool) -> Result<Layout, String> {
         if line.is_empty() || in_fence && !(first.is_none() && starts_json(line, true)) {
             continue;
         }
-        if starts_json(line, first.is_none()) {
+        if starts_json(line, first.is_none()) || starts_event(line) {
             return Ok(Layout::Json);
         } else if aider::starts_session(line) {
             return Ok(Layout::Aider);
@@ -97,6 +97,11 @@ fn starts_json(line: &str, is_first: bool) -> bool {
         || is_first
             && line.starts_with('[')
             && (inside.is_empty() || inside.starts_with([']', '"']))
+}
+
+/// A line of server-sent events, as `curl` saves a streamed reply.
+fn starts_event(line: &str) -> bool {
+    line.strip_prefix("data:").is_some_and(|data| starts_json(data.trim_start(), false))
 }
 
 fn find_header(input: &mut Input) -> Result<csv::Header, String> {

@@ -12,8 +12,9 @@ use super::input::{Input, Meter, Stream, describe};
 use super::json::Fault;
 use super::live::LiveGroups;
 use super::lookahead::Lookahead;
-use super::record::{self, Reader, Record, Records};
-use super::{ReadError, ReadOptions, Transcript, formats, sniff};
+use super::record::{self, Draft, Reader, Record, Records, has_answer};
+use super::warning::Note;
+use super::{Labels, ReadError, ReadOptions, Transcript, Warning, Warnings, formats, json, sniff};
 
 /// Enough work to make handing it to a thread cheap.
 const BATCH_BYTES: u64 = 256 << 10;
@@ -26,6 +27,8 @@ pub(crate) struct Source {
     current: Option<Document>,
     options: Arc<ReadOptions>,
     meter: Meter,
+    /// For the next batch.
+    warnings: Warnings,
 }
 
 enum Origin {
@@ -53,9 +56,13 @@ impl Stored {
     }
 
     fn scout(self, options: Arc<ReadOptions>) -> Scout {
-        Box::new(move || {
-            let input = Input::new(self.open(&Meter::default()).ok()?).ok()?;
-            Some(Lookahead::scan(sniff::reader(input, &options, false).ok()?))
+        Box::new(move |already_read| {
+            let input = Input::new(self.open(&Meter::default()).ok()?, options.encoding).ok()?;
+            Some(Lookahead::scan(
+                sniff::reader(input, &options, false).ok()?,
+                already_read,
+                &options,
+            ))
         })
     }
 }
@@ -81,7 +88,13 @@ impl Source {
 
     fn new(name: &str, origin: Origin, options: &Arc<ReadOptions>) -> Source {
         let waiting = VecDeque::from([(name.into(), origin)]);
-        Source { waiting, current: None, options: Arc::clone(options), meter: Meter::default() }
+        Source {
+            waiting,
+            current: None,
+            options: Arc::clone(options),
+            meter: Meter::default(),
+            warnings: Warnings::default(),
+        }
     }
 
     /// Makes `origin` the current document, or queues what it turns out to be.
@@ -98,7 +111,11 @@ impl Source {
         };
         self.current = Some(Document {
             name: Arc::clone(name),
-            reader: Some(sniff::reader(Input::new(stream)?, &self.options, live)?),
+            reader: Some(sniff::reader(
+                Input::new(stream, self.options.encoding)?,
+                &self.options,
+                live,
+            )?),
             records: Records::new(),
             grouping,
             batch_bytes: if live { 1 } else { BATCH_BYTES },
@@ -114,7 +131,9 @@ impl Source {
         if !file.metadata().is_ok_and(|metadata| metadata.is_file()) {
             self.waiting.push_back((Arc::clone(name), Origin::Stream(self.meter.watch(file))));
         } else if file.read_exact(&mut magic).is_ok() && magic == *archive::MAGIC {
-            for member in archive::members(file)? {
+            let (members, skipped) = archive::members(file)?;
+            self.warnings = Warning::skipped(name, &skipped).into();
+            for member in members {
                 let name = format!("{name}/{}", member.name).into();
                 let stored = Stored { path: path.clone(), member: Some(member) };
                 self.waiting.push_back((name, Origin::Stored(stored)));
@@ -126,8 +145,9 @@ impl Source {
         Ok(())
     }
 
-    fn batch(&self, file: Arc<str>, entries: Vec<Entry>) -> Batch {
-        Batch { file, entries, options: Arc::clone(&self.options), disk_bytes: self.meter.take() }
+    fn batch(&mut self, file: Arc<str>, entries: Vec<Entry>) -> Batch {
+        let (options, warnings) = (Arc::clone(&self.options), std::mem::take(&mut self.warnings));
+        Batch { file, entries, warnings, options, disk_bytes: self.meter.take() }
     }
 }
 
@@ -137,8 +157,9 @@ impl Iterator for Source {
     fn next(&mut self) -> Option<Batch> {
         loop {
             if let Some(document) = &mut self.current {
-                let (name, entries) = (Arc::clone(&document.name), document.entries(&self.options));
-                if !entries.is_empty() {
+                let entries = document.entries(&self.options, &mut self.warnings);
+                let name = Arc::clone(&document.name);
+                if !entries.is_empty() || !self.warnings.is_empty() {
                     return Some(self.batch(name, entries));
                 }
                 self.current = None;
@@ -146,6 +167,9 @@ impl Iterator for Source {
             let (name, origin) = self.waiting.pop_front()?;
             if let Err(message) = self.open(&name, origin) {
                 return Some(self.batch(name, vec![Entry::fault(None, message)]));
+            }
+            if !self.warnings.is_empty() {
+                return Some(self.batch(name, Vec::new()));
             }
         }
     }
@@ -166,13 +190,13 @@ struct Document {
 
 impl Document {
     /// The next batch's worth; none at the end.
-    fn entries(&mut self, options: &ReadOptions) -> Vec<Entry> {
+    fn entries(&mut self, options: &ReadOptions, warnings: &mut Warnings) -> Vec<Entry> {
         let (mut entries, mut bytes) = (Vec::new(), 0);
         while bytes < self.batch_bytes {
             if let Some(entry) = self.grouping.next(options) {
                 bytes += entry.bytes();
                 entries.push(entry);
-            } else if !self.read(options) {
+            } else if !self.read(options, warnings) {
                 entries.extend(self.last_words.take().map(|message| Entry::fault(None, message)));
                 break;
             }
@@ -180,15 +204,21 @@ impl Document {
         entries
     }
 
-    fn read(&mut self, options: &ReadOptions) -> bool {
+    fn read(&mut self, options: &ReadOptions, warnings: &mut Warnings) -> bool {
         let Some(reader) = &mut self.reader else { return false };
         let more = reader.read(&mut self.records);
+        if let Some(note) = reader.input().take_note() {
+            warnings.note(&self.name, None, note);
+        }
         while let Some((line, mut record)) = self.records.pop_front() {
+            if let Record::Note(note) = record {
+                warnings.note(&self.name, Some(line), note);
+                continue;
+            }
             if let Record::Part(_, part) = &mut record
-                && let Err(message) = record::check_message_sizes(&part.turns, options)
+                && let Err(message) = record::place(part, line, options)
             {
                 // The part still counts, to keep step with a lookahead.
-                part.turns.clear();
                 self.records.push_front((line, Record::Fault(message)));
             }
             self.is_empty &= matches!(record, Record::Break);
@@ -209,6 +239,7 @@ impl Document {
 pub(crate) struct Batch {
     file: Arc<str>,
     entries: Vec<Entry>,
+    warnings: Warnings,
     options: Arc<ReadOptions>,
     disk_bytes: u64,
 }
@@ -220,7 +251,23 @@ impl Batch {
     }
 
     /// Hands each conversation, or what went wrong in its place, to `each` in input order.
-    pub(crate) fn parse(self, each: &mut dyn FnMut(Result<Transcript, ReadError>)) {
+    pub(crate) fn parse(self, each: &mut dyn FnMut(Result<Transcript, ReadError>)) -> Warnings {
+        self.parse_expecting(true, each)
+    }
+
+    /// As [`Batch::parse`], where a conversation need not have a reply.
+    pub(super) fn parse_unfinished(
+        self,
+        each: &mut dyn FnMut(Result<Transcript, ReadError>),
+    ) -> Warnings {
+        self.parse_expecting(false, each)
+    }
+
+    fn parse_expecting(
+        mut self,
+        replies: bool,
+        each: &mut dyn FnMut(Result<Transcript, ReadError>),
+    ) -> Warnings {
         // Threads would fight over the count of a name that they shared.
         let file: Arc<str> = Arc::from(&*self.file);
         for Entry { line, number, body } in self.entries {
@@ -235,21 +282,30 @@ impl Batch {
                 Ok(draft)
             });
             each(match draft {
-                Ok(draft) => Ok(Transcript {
-                    id: draft.id.unwrap_or_else(|| numbered(&file, number)),
-                    file: Arc::clone(&file),
-                    line: line.unwrap_or(1),
-                    fields: draft.fields,
-                    turns: draft.turns,
-                    continues,
-                }),
+                Ok(Draft { id, fields, turns, mut notes, was_answered }) => {
+                    let id = id.unwrap_or_else(|| numbered(&file, number));
+                    // What is labelled for `eval` is often a user's turn alone.
+                    let is_case = || turns.iter().any(|turn| turn.labels != Labels::default());
+                    if replies && !(continues || was_answered || has_answer(&turns) || is_case()) {
+                        let message = format!("the conversation {} has no reply", quoted(&id));
+                        notes.push(Note::new("no reply", message));
+                    }
+                    notes.into_iter().for_each(|note| self.warnings.note(&file, line, note));
+                    let (file, line) = (Arc::clone(&file), line.unwrap_or(1));
+                    Ok(Transcript { id, file, line, fields, turns, continues })
+                }
                 Err(Fault { lines, message }) => {
                     let line = line.map(|line| line + lines);
                     Err(ReadError { file: Arc::clone(&file), line, message })
                 }
             });
         }
+        self.warnings
     }
+}
+
+fn quoted(id: &str) -> String {
+    if id.len() > 500 { json::excerpt(id) } else { format!("{id:?}") }
 }
 
 /// `FILE#N`, in one allocation.

@@ -119,8 +119,10 @@ fn a_signal_that_was_never_supplied_is_unchecked_named_and_warned_of_once() {
     assert_eq!(ran.stderr.matches("warning").count(), 1);
     assert!(ran.stderr.contains("`confidence`") && ran.stderr.contains("--signal confidence="));
 
-    scratch
-        .write("d.json", r#"[{"role": "assistant", "content": "", "signals": {"confidence": 1}}]"#);
+    scratch.write(
+        "d.json",
+        r#"[{"role": "assistant", "content": "a", "signals": {"confidence": 1}}]"#,
+    );
     assert_eq!(hedgerow(&scratch, "run -p p.policy c.jsonl d.json -j 2").stderr, "");
 }
 

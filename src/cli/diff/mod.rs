@@ -56,6 +56,7 @@ pub(super) fn run(args: Args) -> Ending {
         &args.input,
     )?;
     let input = Input::find(&args.files, &args.input, &[&old.pack, &new.pack])?;
+    let input = input.checked(args.fail_on_change);
     let changes = declarations::compare(old.pack.compiled(), new.pack.compiled());
 
     let mut output = Output::Stdout;

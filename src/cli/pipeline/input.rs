@@ -7,7 +7,7 @@ use std::{fs, io, iter, thread};
 
 use crate::cli::{Stop, files};
 use crate::runtime::Pack;
-use crate::transcript::{self, Batch, Format, ReadError, ReadOptions, Source};
+use crate::transcript::{self, Batch, Format, ReadError, ReadOptions, Source, Warning};
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Input")]
@@ -15,6 +15,12 @@ pub(in crate::cli) struct InputArgs {
     /// Read every file as this format, rather than going by its content
     #[arg(long, value_name = "FORMAT")]
     input: Option<Format>,
+    /// The encoding of files with no byte-order mark, such as windows-1250 [default: utf-8]
+    #[arg(long, value_name = "NAME", value_parser = transcript::encoding_named)]
+    encoding: Option<&'static encoding_rs::Encoding>,
+    /// Fail with status 2 if any text, speaker or file was not understood, or a conversation has no reply
+    #[arg(long)]
+    strict: bool,
     /// Give a signal to every message that has no value of its own
     #[arg(long = "signal", value_name = "NAME=VALUE", value_parser = name_and_value)]
     pub(super) signals: Vec<(String, String)>,
@@ -27,6 +33,15 @@ pub(in crate::cli) struct InputArgs {
     /// The longest conversation to accept
     #[arg(long, value_name = "SIZE", default_value = "1GiB", value_parser = size)]
     max_conversation_bytes: u64,
+}
+
+impl InputArgs {
+    /// As a first `--signal`, which any other overrides, if the pack has such a signal.
+    pub(in crate::cli) fn default_signal(&mut self, pack: &Pack, name: &str, value: f64) {
+        if pack.accepts_signal(name, &value.into()).unwrap_or(false) {
+            self.signals.insert(0, (name.to_owned(), value.to_string()));
+        }
+    }
 }
 
 pub(in crate::cli) fn name_and_value(argument: &str) -> Result<(String, String), &'static str> {
@@ -59,6 +74,9 @@ pub(in crate::cli) struct Input {
     entries: Vec<Entry>,
     options: Arc<ReadOptions>,
     jobs: usize,
+    strict: bool,
+    /// Whether somebody asked for the exit status to say what was found.
+    is_checked: bool,
 }
 
 enum Entry {
@@ -66,6 +84,7 @@ enum Entry {
     Stdin,
     BuiltIn { name: &'static str, text: &'static str },
     Missing(ReadError),
+    Skipped(Warning),
 }
 
 impl Input {
@@ -89,6 +108,7 @@ impl Input {
         let jobs = args.jobs.or_else(cores).map_or(1, NonZeroUsize::get);
         let options = ReadOptions {
             format: args.input,
+            encoding: args.encoding,
             keep_fields: packs.iter().flat_map(|pack| pack.signal_fields()).collect(),
             labels: false,
             max_message_bytes: args.max_message_bytes,
@@ -99,6 +119,8 @@ impl Input {
             options: Arc::new(options),
             // Whoever writes to a pipe may be waiting for each answer.
             jobs: if pipes == 0 { jobs } else { 1 },
+            strict: args.strict,
+            is_checked: false,
         })
     }
 
@@ -120,10 +142,15 @@ impl Input {
         self
     }
 
-    /// A transcript that is part of the program, read with the same flags but `--input`.
+    /// A transcript that is part of the program, read with the same flags but `--input`
+    /// and `--encoding`.
     pub(in crate::cli) fn built_in(&self, name: &'static str, text: &'static str) -> Input {
-        let options = Arc::new(ReadOptions { format: None, ..ReadOptions::clone(&self.options) });
-        Input { entries: vec![Entry::BuiltIn { name, text }], options, jobs: self.jobs }
+        let options = Arc::new(ReadOptions {
+            format: None,
+            encoding: None,
+            ..ReadOptions::clone(&self.options)
+        });
+        Input { entries: vec![Entry::BuiltIn { name, text }], options, ..*self }
     }
 
     /// Makes sure that writing `output` destroys no input, and that an earlier run's output in a
@@ -145,6 +172,28 @@ impl Input {
         Ok(self)
     }
 
+    /// Says whether the exit status depends on what is found, as under `--fail-on`.
+    pub(in crate::cli) fn checked(self, is_checked: bool) -> Input {
+        Input { is_checked, ..self }
+    }
+
+    /// Whether what is still unread could make the run fail.
+    pub(super) fn decides_status(&self) -> bool {
+        let is_missing = |entry: &Entry| matches!(entry, Entry::Missing(_));
+        self.is_checked || self.strict || self.entries.iter().any(is_missing)
+    }
+
+    pub(super) fn is_strict(&self) -> bool {
+        self.strict
+    }
+
+    pub(super) fn skipped(&self) -> impl Iterator<Item = Warning> {
+        self.entries.iter().filter_map(|entry| match entry {
+            Entry::Skipped(warning) => Some(warning.clone()),
+            _ => None,
+        })
+    }
+
     pub(super) fn jobs(&self) -> usize {
         self.jobs
     }
@@ -155,7 +204,7 @@ impl Input {
             Entry::File { path, .. } => Some(fs::metadata(path).map_or(0, |file| file.len())),
             Entry::Stdin => None,
             Entry::BuiltIn { text, .. } => Some(text.len() as u64),
-            Entry::Missing(_) => Some(0),
+            Entry::Missing(_) | Entry::Skipped(_) => Some(0),
         };
         self.entries.iter().map(bytes).sum()
     }
@@ -171,6 +220,7 @@ impl Input {
                     Box::new(Source::bytes(name, Vec::from(*text), &self.options).map(Ok))
                 }
                 Entry::Missing(fault) => Box::new(iter::once(Err(fault.clone()))),
+                Entry::Skipped(_) => Box::new(iter::empty()),
             }
         })
     }
@@ -195,15 +245,18 @@ fn entries(path: &Path) -> Vec<Entry> {
     let missing = |place: &Path, message| {
         Entry::Missing(ReadError { file: place.display().to_string().into(), line: None, message })
     };
-    let found = files::walk_placed(path, transcript::is_transcript_name);
-    if found.is_empty() {
-        return vec![missing(path, "this folder holds no transcript".to_owned())];
-    }
+    let (found, mut others) = files::walk_placed(path, transcript::is_transcript_name);
+    others.retain(|other| !transcript::is_aside_name(other));
+    let name = |other: &PathBuf| other.strip_prefix(path).unwrap_or(other).display().to_string();
+    let names = Vec::from_iter(others.iter().map(name));
+    let skipped = Warning::skipped(&path.to_string_lossy(), &names).map(Entry::Skipped);
+    let nothing = || missing(path, "this folder holds no transcript".to_owned());
+    let nothing = found.is_empty().then(nothing);
     let entry = |found: Result<PathBuf, files::WalkError>| match found {
         Ok(file) => Entry::File { in_folder: file != path, path: file },
         Err(error) => missing(&error.place, error.cause),
     };
-    found.into_iter().map(entry).collect()
+    found.into_iter().map(entry).chain(nothing).chain(skipped).collect()
 }
 
 #[cfg(test)]

@@ -10,6 +10,7 @@ pub(super) mod input;
 mod ordered;
 mod progress;
 mod setups;
+mod warnings;
 
 use std::collections::{HashMap, HashSet};
 use std::io;
@@ -17,10 +18,13 @@ use std::io;
 pub(super) use input::{Input, InputArgs};
 pub(super) use setups::{set_signals, setups};
 
+use super::policy::one_line;
+use super::report::Output;
 use super::{Status, Stop, terminal};
 use crate::engine::{Fault, Judge, Setup, Tally};
-use crate::transcript::{Batch, ReadError, Transcript};
+use crate::transcript::{Batch, ReadError, Transcript, Warnings};
 use progress::Progress;
+use warnings::Teller;
 
 /// How many faults [`Totals`] keeps for a report to list.
 const FAULTS_KEPT: usize = 100;
@@ -47,11 +51,16 @@ pub(super) struct Totals<const PACKS: usize = 1> {
     pub(super) errors: u64,
     /// The first of those.
     pub(super) faults: Vec<Fault>,
+    /// How many things the readers did not understand.
+    pub(super) warnings: u64,
+    /// Whether those fail the run.
+    strict: bool,
 }
 
 impl<const PACKS: usize> Totals<PACKS> {
     pub(super) fn status(&self) -> Status {
-        if self.errors == 0 { Status::Fine } else { Status::Trouble }
+        let fails = self.errors > 0 || self.strict && self.warnings > 0;
+        if fails { Status::Trouble } else { Status::Fine }
     }
 
     /// Whether there is nothing to report but errors.
@@ -68,18 +77,21 @@ pub(super) fn drive<const PACKS: usize, J: Job<PACKS>>(
     mut sink: impl FnMut(J::Part) -> io::Result<()>,
 ) -> Result<Totals<PACKS>, Stop> {
     let mut progress = Progress::new(input.disk_bytes());
-    let mut totals =
-        Totals { tallies: setups.map(Setup::empty_tally), errors: 0, faults: Vec::new() };
+    let (tallies, strict) = (setups.map(Setup::empty_tally), input.is_strict());
+    let mut totals = Totals { tallies, errors: 0, faults: Vec::new(), warnings: 0, strict };
+    let mut teller = Teller::new(strict);
+    input.skipped().for_each(|warning| teller.add(Some(warning).into()));
     let mut deliver = |done: Done<PACKS, J::Part>| {
+        totals.errors += done.faults.len() as u64;
         progress.advance(done.disk_bytes, || {
-            done.faults.iter().for_each(|fault| terminal::error(&fault.to_string()));
+            teller.add(done.warnings);
+            done.faults.iter().for_each(|fault| terminal::error(&one_line(&fault.to_string())));
             sink(done.part)
         })?;
         totals.tallies.iter_mut().zip(done.tallies).for_each(|(all, some)| all.add(some));
-        totals.errors += done.faults.len() as u64;
         let room = FAULTS_KEPT - totals.faults.len();
         totals.faults.extend(done.faults.into_iter().take(room));
-        Ok(())
+        if Output::is_closed() { Err(io::ErrorKind::BrokenPipe.into()) } else { Ok(()) }
     };
     let new_worker = || {
         let mut worker = Worker { job, judges: setups.map(Judge::new), unfinished: HashMap::new() };
@@ -87,27 +99,40 @@ pub(super) fn drive<const PACKS: usize, J: Job<PACKS>>(
     };
     let asks_a_model = setups.iter().any(|setup| setup.extractor.is_some());
     let work = input.batches().flat_map(|batch| Work::of(batch, asks_a_model));
-    ordered::map(work, input.jobs(), new_worker, &mut deliver)?;
-    Ok(totals)
+    let ended = ordered::map(work, input.jobs(), new_worker, &mut deliver);
+    drop(progress);
+    teller.flush();
+    totals.warnings = teller.total;
+    match ended {
+        // The reader has all that it wanted, but what was not judged cannot pass a check.
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+            let is_owed = input.decides_status() || totals.status() != Status::Fine;
+            Err(Stop::Reported(if is_owed { Status::Trouble } else { Status::Fine }))
+        }
+        ended => Ok(ended.map(|()| totals)?),
+    }
 }
 
 /// What a worker is given at once.
 enum Work {
     Batch(Batch),
     One { read: Result<Transcript, ReadError>, disk_bytes: u64 },
+    Warnings(Warnings),
 }
 
 impl Work {
     /// Where each conversation is slow, as with a model, even one batch is shared between workers.
     fn of(batch: Result<Batch, ReadError>, one_by_one: bool) -> Vec<Work> {
         let (mut reads, bytes) = (Vec::new(), batch.as_ref().map_or(0, Batch::disk_bytes));
+        let mut warnings = Warnings::default();
         match batch {
             Ok(batch) if !one_by_one => return vec![Work::Batch(batch)],
-            Ok(batch) => batch.parse(&mut |read| reads.push(read)),
+            Ok(batch) => warnings = batch.parse(&mut |read| reads.push(read)),
             Err(fault) => reads.push(Err(fault)),
         }
         let disk_bytes = bytes / reads.len().max(1) as u64;
-        reads.into_iter().map(|read| Work::One { read, disk_bytes }).collect()
+        let reads = reads.into_iter().map(|read| Work::One { read, disk_bytes });
+        reads.chain((!warnings.is_empty()).then_some(Work::Warnings(warnings))).collect()
     }
 }
 
@@ -115,6 +140,7 @@ struct Done<const PACKS: usize, Part> {
     part: Part,
     tallies: [Tally; PACKS],
     faults: Vec<Fault>,
+    warnings: Warnings,
     disk_bytes: u64,
 }
 
@@ -130,6 +156,7 @@ impl<const PACKS: usize, J: Job<PACKS>> Worker<'_, PACKS, J> {
         let disk_bytes = match &work {
             Work::Batch(batch) => batch.disk_bytes(),
             Work::One { disk_bytes, .. } => *disk_bytes,
+            Work::Warnings(_) => 0,
         };
         let (mut part, mut faults) = (J::Part::default(), Vec::new());
         let mut take = |read: Result<_, ReadError>| match read {
@@ -141,11 +168,16 @@ impl<const PACKS: usize, J: Job<PACKS>> Worker<'_, PACKS, J> {
                 faults.push(fault);
             }
         };
-        match work {
+        let warnings = match work {
             Work::Batch(batch) => batch.parse(&mut take),
-            Work::One { read, .. } => take(read),
-        }
-        Done { part, tallies: self.judges.each_mut().map(Judge::take_tally), faults, disk_bytes }
+            Work::One { read, .. } => {
+                take(read);
+                Warnings::default()
+            }
+            Work::Warnings(warnings) => warnings,
+        };
+        let tallies = self.judges.each_mut().map(Judge::take_tally);
+        Done { part, tallies, faults, warnings, disk_bytes }
     }
 
     fn take(&mut self, piece: Transcript, part: &mut J::Part, faults: &mut Vec<Fault>) {

@@ -2,6 +2,7 @@
 
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anstream::{AutoStream, ColorChoice};
 
@@ -12,6 +13,8 @@ use crate::cli::terminal;
 /// The widest that a line of prose gets, and the width where there is no terminal.
 const WIDEST: usize = 100;
 const NARROWEST: usize = 40;
+
+static STDOUT_IS_CLOSED: AtomicBool = AtomicBool::new(false);
 
 /// Every write is flushed, so callers write a batch at a time.
 pub(in crate::cli) enum Output {
@@ -31,6 +34,12 @@ impl Output {
         }
     }
 
+    /// Whether the reader has left, as `head` does. Writing is then no error, so that a command
+    /// which has its result still ends with that.
+    pub(in crate::cli) fn is_closed() -> bool {
+        STDOUT_IS_CLOSED.load(Ordering::Relaxed)
+    }
+
     /// A blank page of the right width and colours.
     pub(in crate::cli) fn page(&self) -> Page {
         let Output::Stdout = self else { return Page::new(WIDEST, false) };
@@ -47,12 +56,13 @@ impl Output {
         }
     }
 
-    /// Writes JSON. For a terminal, it escapes the controls that JSON lets through.
+    /// Writes JSON, escaping the controls that JSON lets through, since it may reach a terminal.
     pub(in crate::cli) fn write_json(&mut self, json: &[u8]) -> io::Result<()> {
-        if json.is_empty() || !matches!(self, Output::Stdout if io::stdout().is_terminal()) {
+        let is_terminal = matches!(self, Output::Stdout if io::stdout().is_terminal());
+        if json.is_empty() || !has_controls(json) && !is_terminal {
             return self.write(json);
         }
-        self.write(inert_json(&String::from_utf8_lossy(json)).as_bytes())
+        self.write(inert_json(&String::from_utf8_lossy(json), is_terminal).as_bytes())
     }
 
     pub(in crate::cli) fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
@@ -72,18 +82,30 @@ impl Output {
 }
 
 fn flushed(mut stream: impl Write, bytes: &[u8]) -> io::Result<()> {
-    stream.write_all(bytes)?;
-    stream.flush()
+    match stream.write_all(bytes).and_then(|()| stream.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+            STDOUT_IS_CLOSED.store(true, Ordering::Relaxed);
+            Ok(())
+        }
+        written => written,
+    }
 }
 
 fn placed(path: &Path, error: &io::Error) -> io::Error {
     io::Error::new(error.kind(), format!("cannot write {}: {error}", path.display()))
 }
 
-fn inert_json(json: &str) -> String {
+/// U+007F to U+009F.
+fn has_controls(json: &[u8]) -> bool {
+    let is_control = |at: usize| json[at] == 0x7f || json.get(at + 1).is_some_and(|b| *b < 0xa0);
+    memchr::memchr2_iter(0x7f, 0xc2, json).any(is_control)
+}
+
+/// Marks of direction are left in a file, where they may well be a part of the text.
+fn inert_json(json: &str, is_terminal: bool) -> String {
     let mut shown = String::with_capacity(json.len());
     for c in json.chars() {
-        if terminal::steers(c) {
+        if terminal::steers(c) && (is_terminal || c.is_control()) {
             shown.push_str(&format!("\\u{:04x}", u32::from(c)));
         } else {
             shown.push(c);
@@ -97,7 +119,7 @@ mod tests {
     #[test]
     fn json_for_a_terminal_has_the_same_value_and_no_controls() {
         let value = serde_json::json!(["a\u{9b}31m\u{1b}\u{202e}é\n"]);
-        let shown = super::inert_json(&value.to_string());
+        let shown = super::inert_json(&value.to_string(), true);
         assert_eq!(shown, r#"["a\u009b31m\u001b\u202eé\n"]"#);
         assert_eq!(serde_json::from_str::<serde_json::Value>(&shown).unwrap(), value);
     }

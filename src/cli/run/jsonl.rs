@@ -57,6 +57,7 @@ fn summary<'a>(setup: &'a Setup, totals: &'a Totals) -> impl Serialize + 'a {
         items: u64,
         promoted: u64,
         errors: u64,
+        warnings: u64,
     }
     let [tally] = &totals.tallies;
     let rules = setup.rules().into_iter().map(|rule| &*rule.id).zip(tally.verdicts.iter().copied());
@@ -75,6 +76,7 @@ fn summary<'a>(setup: &'a Setup, totals: &'a Totals) -> impl Serialize + 'a {
         items: tally.items,
         promoted: tally.promoted,
         errors: totals.errors,
+        warnings: totals.warnings,
     }
 }
 

@@ -1,6 +1,7 @@
 //! `hedgerow run`: its flags and exit status. Each format has a file beside this one.
 
 mod html;
+mod identity;
 mod jsonl;
 pub(super) mod markdown;
 mod review;
@@ -16,6 +17,7 @@ use super::report::Output;
 use super::{Ending, Status, Stop, files, policy, terminal};
 use crate::engine::Tally;
 use crate::vocabulary::{Action, GuardAction, VerdictStatus};
+use identity::Identity;
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Args {
@@ -25,6 +27,9 @@ pub(super) struct Args {
     /// A `.policy` file, a built pack, a CORE ethics pack or `std.NAME`
     #[arg(short, long, default_value = "std.general")]
     policy: PathBuf,
+    /// A CORE identity pack, whose hedge phrases replace the policy's
+    #[arg(long, value_name = "FILE")]
+    identity: Option<PathBuf>,
     /// What to write [default: text, or what `-o` ends in if that is .html or .jsonl]
     #[arg(long)]
     format: Option<Format>,
@@ -107,10 +112,15 @@ impl FailOn {
     }
 }
 
-pub(super) fn run(args: Args) -> Ending {
+pub(super) fn run(mut args: Args) -> Ending {
     let file = args.output.as_deref();
     let format = args.format.or_else(|| Format::of_file(file?)).unwrap_or(Format::Text);
-    let [mut setup] = crate::cli::pipeline::setups([policy::load(&args.policy)?], &args.input)?;
+    let mut pack = policy::load(&args.policy)?;
+    if let Some(identity) = args.identity.as_deref().map(Identity::read).transpose()? {
+        pack = identity.word(&pack)?;
+        args.input.default_signal(&pack, identity::THRESHOLD, identity.hedge_threshold_soft);
+    }
+    let [mut setup] = crate::cli::pipeline::setups([pack], &args.input)?;
     setup.detailed = !matches!(format, Format::Summary | Format::Memory);
     setup.masks_records = args.redact_records;
     if args.redact_records && setup.pack.compiled().program.redactions.is_empty() {
@@ -120,6 +130,7 @@ pub(super) fn run(args: Args) -> Ending {
     }
     setup.extractor = args.model.extractor(&setup.pack, Unlisted::Refuse)?;
     let input = Input::find(&args.files, &args.input, &[&setup.pack])?.apart_from(file)?;
+    let input = input.checked(!args.fail_on.is_empty());
     if file.is_some_and(|file| files::are_one(file, &args.policy)) {
         let policy = args.policy.display();
         return Err(Stop::Error(format!("{policy}: the output would replace the policy")));

@@ -5,11 +5,15 @@
 
 use std::sync::Arc;
 
+use super::definition::Definition;
 use super::lines::{Lines, Speech, fence};
 use crate::message::Role;
 use crate::transcript::input::Input;
 use crate::transcript::record::{Reader, Record, Records};
 use crate::transcript::{Format, ReadOptions, content};
+
+pub(super) const FORMAT: Definition =
+    Definition::expecting("an aider history, where the user's lines start with `####`");
 
 pub(in crate::transcript) fn starts_session(line: &str) -> bool {
     line.split_whitespace().take(5).eq(["#", "aider", "chat", "started", "at"])

@@ -1,5 +1,23 @@
 //! Finds the branch that a person last saw in a conversation with edits and retries.
 
+use foldhash::HashSet;
+use serde_json::Value;
+
+use crate::transcript::reading::Reading;
+
+/// Accounts for the messages that an edit or a retry replaced.
+pub(super) fn pass_others<'a>(
+    nodes: impl Iterator<Item = &'a Value>,
+    branch: &[&Value],
+    reading: &Reading<'_>,
+) {
+    let kept: HashSet<_> = branch.iter().map(|node| std::ptr::from_ref(*node)).collect();
+    for node in nodes.filter(|node| node.is_object() && !kept.contains(&std::ptr::from_ref(*node)))
+    {
+        reading.take(node);
+    }
+}
+
 /// The nodes from the root to `leaf`. `parent` gives nothing for the root.
 pub(super) fn ending_at<N: Copy>(
     leaf: N,

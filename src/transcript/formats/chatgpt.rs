@@ -4,20 +4,23 @@
 use serde_json::Value;
 
 use super::branch;
+use super::definition::{Definition, Shape};
 use crate::message::{Role, ToolCall};
 use crate::transcript::content::Content;
 use crate::transcript::json::{self, Lookup, Object};
-use crate::transcript::{ReadOptions, Turn, message};
+use crate::transcript::reading::Reading;
+use crate::transcript::{Turn, message};
 
-pub(super) fn matches(record: &Value) -> bool {
+pub(super) const FORMAT: Definition = Definition {
+    conversation: Some(Shape { matches, read }),
+    ..Definition::expecting("a ChatGPT conversation with `mapping`")
+};
+
+fn matches(record: &Value) -> bool {
     record.at("mapping").is_object()
 }
 
-pub(super) fn read(
-    record: &Value,
-    options: &ReadOptions,
-    turns: &mut Vec<Turn>,
-) -> Result<(), String> {
+fn read(record: &Value, reading: &Reading<'_>, turns: &mut Vec<Turn>) -> Result<(), String> {
     let Some(nodes) = record.at("mapping").as_object() else { return Ok(()) };
     let node = |id: &str| {
         let missing = || format!("the node {} is not in `mapping`", json::excerpt(id));
@@ -30,9 +33,11 @@ pub(super) fn read(
     let Some(leaf) = leaf else { return Ok(()) };
     // Some exports leave out the root, which has no message.
     let parent = |child: &Value| Ok(child.id(&["parent"]).and_then(|id| nodes.get(&id)));
-    for node in branch::ending_at(leaf, nodes.len(), parent)? {
+    let branch = branch::ending_at(leaf, nodes.len(), parent)?;
+    branch::pass_others(nodes.values(), &branch, reading);
+    for node in branch {
         if node.has("message") {
-            read_message(node.at("message"), options, turns)?;
+            read_message(node.at("message"), reading, turns)?;
         }
     }
     Ok(())
@@ -46,7 +51,7 @@ fn latest_leaf(nodes: &Object) -> Option<&Value> {
 
 fn read_message(
     source: &Value,
-    options: &ReadOptions,
+    reading: &Reading<'_>,
     turns: &mut Vec<Turn>,
 ) -> Result<(), String> {
     let (author, body) = (source.at("author"), source.at("content"));
@@ -56,6 +61,7 @@ fn read_message(
             && is_for_all(source)
             && author.word("role") == "assistant"
     {
+        reading.take(body);
         return Ok(());
     }
     let mut content = Content::default();
@@ -66,6 +72,8 @@ fn read_message(
     for key in ["text", "result", "user_profile", "user_instructions", "model_set_context"] {
         content.add_text(body.word(key));
     }
+    // How the page showed what a tool found, and what the program knows of the user's code.
+    reading.take_keys(body, &["summary", "assets", "repo_summary", "structured_context"]);
     let is_context = kind.ends_with("_editable_context")
         || source.at("metadata").is_set("is_visually_hidden_from_conversation");
     let role = match message::role(author.word("role"))? {
@@ -85,7 +93,7 @@ fn read_message(
     {
         return Ok(());
     }
-    message::push(role, content, source, options, turns)?;
+    message::push(role, content, source, reading, turns)?;
     if let Some(turn) = turns.last_mut().filter(|_| role == Role::Tool) {
         turn.message.tool_name = author.id(&["name"]);
     }

@@ -5,33 +5,49 @@ use foldhash::HashMap;
 use serde_json::Value;
 
 use super::branch;
+use super::definition::{Definition, Shape};
 use crate::message::Role;
 use crate::transcript::content::{self, Content};
 use crate::transcript::json::Lookup;
-use crate::transcript::{ReadOptions, Turn, message};
+use crate::transcript::reading::Reading;
+use crate::transcript::{Turn, message};
 
-pub(super) fn matches(record: &Value) -> bool {
+pub(super) const FORMAT: Definition = Definition {
+    conversation: Some(Shape { matches, read }),
+    ..Definition::expecting("a Claude.ai conversation with `chat_messages`")
+};
+
+fn matches(record: &Value) -> bool {
     record.at("chat_messages").is_array()
 }
 
-pub(super) fn read(
-    record: &Value,
-    options: &ReadOptions,
-    turns: &mut Vec<Turn>,
-) -> Result<(), String> {
-    for source in active_branch(record)? {
+fn read(record: &Value, reading: &Reading<'_>, turns: &mut Vec<Turn>) -> Result<(), String> {
+    let branch = active_branch(record)?;
+    branch::pass_others(record.list("chat_messages").iter(), &branch, reading);
+    reading.take_keys(record, &["name", "summary"]);
+    for source in branch {
         let role = message::role(source.any(&["sender", "role"]).as_str().unwrap_or_default())?;
         // Beside blocks, `text` has the thinking too, and a notice in place of each tool call.
         let has_blocks = !source.list("content").is_empty();
-        let mut content = Content::of(source.at(if has_blocks { "content" } else { "text" }));
+        let said = source.at(if has_blocks { "content" } else { "text" });
+        let mut content = Content::said_by(role, said);
+        let first_line = content.text.trim().lines().next().unwrap_or_default();
+        if (content.has_thinking || !content.is_blank()) && source.word("text").contains(first_line)
+        {
+            reading.take(source.at("text"));
+        }
+        for block in source.list("content").iter().filter(|block| block.word("type") != "text") {
+            // How the page showed a tool at work.
+            reading.take_keys(block, &["message", "display_content", "context"]);
+        }
         if role == Role::Assistant {
             content.has_thinking |=
                 !content::take_tagged(&mut content.text, "antThinking").is_empty();
             content.text = content.text.trim_start().to_owned();
         }
         let attached = source.list("attachments").iter();
-        content.context.extend(attached.filter_map(|file| file.id(&["extracted_content"])));
-        message::push(role, content, source, options, turns)?;
+        attached.for_each(|file| content.add_context(file.at("extracted_content")));
+        message::push(role, content, source, reading, turns)?;
     }
     Ok(())
 }

@@ -5,11 +5,34 @@
 
 use serde_json::Value;
 
+use super::definition::{Definition, Log};
 use crate::message::Role;
 use crate::transcript::content::{self, Content};
 use crate::transcript::json::Lookup;
+use crate::transcript::reading::Reading;
 use crate::transcript::record::{Record, Records};
 use crate::transcript::{ReadOptions, Turn, message};
+
+pub(super) const FORMAT: Definition = Definition {
+    log: Some(|live| Box::new(Session { reply: None, has_begun: false, live })),
+    ..Definition::expecting("Claude Code lines with `type`, `sessionId` and `message`")
+};
+
+/// The types of lines that have the program's own notes, or repeat a message.
+const BOOKKEEPING: &[&str] = &[
+    "summary",
+    "system",
+    "attachment",
+    "progress",
+    "result",
+    "stream_event",
+    "tool_use_summary",
+    "file-history-snapshot",
+    "queue-operation",
+    "last-prompt",
+    "ai-title",
+    "custom-title",
+];
 
 /// The tags around what the program adds to a user's message.
 const INJECTED_TAGS: &[&str] = &[
@@ -30,11 +53,11 @@ const INJECTED_TAGS: &[&str] = &[
     "user-prompt-submit-hook",
 ];
 
-#[derive(Default)]
-pub(super) struct Log {
+struct Session {
     /// The reply whose blocks may go on in the next line.
     reply: Option<Reply>,
     has_begun: bool,
+    live: bool,
 }
 
 struct Reply {
@@ -46,7 +69,7 @@ struct Reply {
     content: Content,
 }
 
-pub(super) fn is_line(record: &Value) -> bool {
+fn is_line(record: &Value) -> bool {
     let (is_linked, has_session) =
         (record.entry("parent_uuid").is_some(), record.has("session_id"));
     match record.word("type") {
@@ -56,9 +79,13 @@ pub(super) fn is_line(record: &Value) -> bool {
     }
 }
 
-impl Log {
-    /// Whether a record that is nothing else is one of the many kinds of line without words.
-    pub(super) fn is_bookkeeping(&self, record: &Value) -> bool {
+impl Log for Session {
+    fn claims(&self, record: &Value) -> bool {
+        is_line(record)
+    }
+
+    /// There are many kinds of line without words.
+    fn claims_leftover(&self, record: &Value) -> bool {
         let is_known = record.get("sessionId").is_some()
             || record.has("subtype") && record.has("session_id")
             || record.has("leaf_uuid")
@@ -66,20 +93,31 @@ impl Log {
         record.has("type") && (self.has_begun || is_known)
     }
 
-    pub(super) fn add(
+    fn add(
         &mut self,
         line: u64,
         record: &Value,
-        options: &ReadOptions,
+        reading: &Reading<'_>,
         records: &mut Records,
     ) -> Result<(), String> {
+        if BOOKKEEPING.contains(&record.word("type")) {
+            reading.take(record);
+        }
+        // A copy of a tool's result, for the screen.
+        reading.take_keys(record, &["tool_use_result", "todos", "mcp_meta", "plan_content"]);
+        if !is_line(record) {
+            return Ok(());
+        }
         self.has_begun = true;
         let (source, attachment) = (record.at("message"), record.at("attachment"));
         let is_made_up =
             source.word("model") == "<synthetic>" || record.is_set("is_api_error_message");
         let (role, said) = match source.at("role").as_str().unwrap_or(record.word("type")) {
             "assistant" if !is_made_up => {
-                self.add_block(line, record, options, records);
+                self.add_block(line, record, reading, records);
+                if self.live {
+                    self.flush(reading, records);
+                }
                 return Ok(());
             }
             "assistant" => (Role::System, source.at("content")),
@@ -93,8 +131,8 @@ impl Log {
             _ if source.has("role") => (message::role(source.word("role"))?, source.at("content")),
             _ => return Ok(()),
         };
-        self.flush(options, records);
-        let mut content = Content::of(said);
+        self.flush(reading, records);
+        let mut content = Content::said_by(role, said);
         for tag in INJECTED_TAGS {
             content.context.extend(content::take_tagged(&mut content.text, tag));
         }
@@ -104,23 +142,38 @@ impl Log {
             role
         };
         let mut turns = Vec::new();
-        message::push(role, content, record, options, &mut turns)?;
+        message::push(role, content, record, reading, &mut turns)?;
         records.push_back((line, Record::turns(conversation(record), turns)));
         Ok(())
     }
 
+    fn flush(&mut self, options: &ReadOptions, records: &mut Records) {
+        let Some(Reply { line, conversation, source, content, .. }) = self.reply.take() else {
+            return;
+        };
+        let mut turns: Vec<Turn> = Vec::new();
+        let read =
+            message::push(Role::Assistant, content, &source, &Reading::new(options), &mut turns);
+        records.push_back((
+            line,
+            read.map_or_else(Record::Fault, |()| Record::turns(conversation, turns)),
+        ));
+    }
+}
+
+impl Session {
     fn add_block(
         &mut self,
         line: u64,
         record: &Value,
-        options: &ReadOptions,
+        reading: &Reading<'_>,
         records: &mut Records,
     ) {
         let (message_id, conversation) = (record.at("message").word("id"), conversation(record));
         let goes_on =
             |reply: &Reply| reply.message_id == message_id && reply.conversation == conversation;
         if message_id.is_empty() || !self.reply.as_ref().is_some_and(goes_on) {
-            self.flush(options, records);
+            self.flush(reading, records);
         }
         let reply = self.reply.get_or_insert_with(|| {
             let (message_id, content) = (message_id.to_owned(), Content::default());
@@ -130,18 +183,7 @@ impl Log {
             reply.source = record.clone();
         }
         reply.content.add(record.at("message").at("content"));
-    }
-
-    pub(super) fn flush(&mut self, options: &ReadOptions, records: &mut Records) {
-        let Some(Reply { line, conversation, source, content, .. }) = self.reply.take() else {
-            return;
-        };
-        let mut turns: Vec<Turn> = Vec::new();
-        let read = message::push(Role::Assistant, content, &source, options, &mut turns);
-        records.push_back((
-            line,
-            read.map_or_else(Record::Fault, |()| Record::turns(conversation, turns)),
-        ));
+        reply.content.account(reading);
     }
 }
 

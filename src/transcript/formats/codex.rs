@@ -6,30 +6,31 @@
 
 use serde_json::Value;
 
+use super::definition::{Definition, Log};
 use super::responses;
 use crate::message::{Message, Role, ToolCall};
 use crate::transcript::content::Content;
 use crate::transcript::json::{self, Lookup};
+use crate::transcript::reading::Reading;
 use crate::transcript::record::{Record, Records};
 use crate::transcript::{ReadOptions, Turn, message};
 
-/// How injected context starts, for logs that have no events.
-const INJECTED_STARTS: &[&str] = &[
-    "<environment_context>",
-    "<user_instructions>",
-    "# AGENTS.md instructions",
-    "<skill>",
-    "<user_shell_command>",
-    "<user_action>",
-    "<turn_aborted>",
-    "<subagent_notification>",
-];
+pub(super) const FORMAT: Definition = Definition {
+    log: Some(|_| Box::<Session>::default()),
+    ..Definition::expecting("Codex lines with `type` and `payload`")
+};
+
+/// The types of lines that have settings, or what the model was told of its own past.
+const BOOKKEEPING: &[&str] = &["session_meta", "turn_context", "world_state", "compacted"];
+
+/// The tags of injected context that don't look like one by their names.
+const INJECTED_TAGS: &[&str] = &["skill", "INSTRUCTIONS", "app-context", "permissions"];
 
 /// In an editor, open files and selections come before one of these.
 const REQUEST_HEADINGS: &[&str] = &["## My request for Codex:", "## My request:"];
 
 #[derive(Default)]
-pub(super) struct Log {
+struct Session {
     session: Option<String>,
     has_begun: bool,
     /// Whether this log says what the person typed.
@@ -38,10 +39,14 @@ pub(super) struct Log {
     held: Vec<(u64, Turn)>,
     /// What an event said was typed, when its item had not come yet.
     typed: Option<String>,
+    /// What events said that the assistant showed, while no item has said so too.
+    shown: Vec<(u64, String)>,
+    /// Whether an item has had a reply since the person last spoke.
+    has_replied: bool,
 }
 
-impl Log {
-    pub(super) fn is_line(&self, record: &Value) -> bool {
+impl Log for Session {
+    fn claims(&self, record: &Value) -> bool {
         const TYPES: &[&str] = &["session_meta", "response_item", "event_msg", "turn_context"];
         let kind = record.word("type");
         let is_exec_event = ["turn.", "item.", "error"].iter().any(|start| kind.starts_with(start));
@@ -54,68 +59,95 @@ impl Log {
             || self.has_begun && goes_on
     }
 
-    pub(super) fn add(
+    fn add(
         &mut self,
         line: u64,
         record: &Value,
-        options: &ReadOptions,
+        reading: &Reading<'_>,
         records: &mut Records,
     ) -> Result<(), String> {
         let payload = record.at("payload");
 
         if starts_session(record) {
-            self.flush(records);
+            self.flush(reading, records);
+            reading.take(record);
             let session = payload.id(&["id"]).or_else(|| record.id(&["thread_id", "id"]));
-            *self = Log { session, ..Log::default() };
+            *self = Session { session, ..Session::default() };
         }
         self.has_begun = true;
         match record.word("type") {
-            "response_item" => self.add_item(line, payload, options, records)?,
-            "event_msg" => self.add_event(line, payload, records),
+            "response_item" => self.add_item(line, payload, reading, records)?,
+            "event_msg" => self.add_event(line, reading.take(payload), records),
             "item.completed" => {
-                self.emit(line, exec_item(record.at("item")).map(Turn::from), records)
+                let (item, message) = (record.at("item"), exec_item(record.at("item")));
+                if message.is_some() || matches!(item.word("type"), "reasoning" | "todo_list") {
+                    reading.take(item);
+                }
+                self.emit(line, message.map(Turn::from), records)
             }
-            _ if is_bare_item(record) => self.add_item(line, record, options, records)?,
+            "item.started" | "item.updated" => drop(reading.take(record)),
+            kind if BOOKKEEPING.contains(&kind) => drop(reading.take(payload)),
+            _ if is_bare_item(record) => self.add_item(line, record, reading, records)?,
             _ => {}
         }
         Ok(())
+    }
+
+    fn flush(&mut self, _: &ReadOptions, records: &mut Records) {
+        self.add_shown(records);
+        self.release(records);
+    }
+}
+
+impl Session {
+    /// Adds the replies that only events recorded.
+    fn add_shown(&mut self, records: &mut Records) {
+        for (line, text) in std::mem::take(&mut self.shown) {
+            let turns = vec![Message::assistant(text).into()];
+            records.push_back((line, Record::turns(self.session.clone(), turns)));
+        }
     }
 
     fn add_item(
         &mut self,
         line: u64,
         item: &Value,
-        options: &ReadOptions,
+        reading: &Reading<'_>,
         records: &mut Records,
     ) -> Result<(), String> {
         let mut turns = Vec::new();
         if item.word("role") == "user" {
+            self.add_shown(records);
+            self.has_replied = false;
             let texts = item.list("content").iter().map(|part| part.word("text"));
             let is_image_label = |text: &str| {
                 text.starts_with("<image") && text.ends_with('>') || text == "</image>"
             };
             let mut content = Content::default();
-            texts.filter(|text| !is_image_label(text)).for_each(|text| content.add_text(text));
-            content.add_text(item.word("content"));
+            for text in texts.chain([item.word("content")]) {
+                reading.take_text(text);
+                if is_injected(text) {
+                    content.context.push(text.to_owned());
+                } else if !is_image_label(text) {
+                    content.add_text(text);
+                }
+            }
             if self.typed.take_if(|typed| typed.trim() == content.text.trim()).is_some() {
                 return Ok(());
             }
-            let is_injected =
-                INJECTED_STARTS.iter().any(|start| content.text.trim_start().starts_with(start));
-            message::push(
-                if is_injected { Role::System } else { Role::User },
-                content,
-                item,
-                options,
-                &mut turns,
-            )?;
+            message::push(Role::User, content, item, reading, &mut turns)?;
         } else if item.has("role") || responses::is_item(item) {
-            message::read(item, options, &mut turns)?;
+            message::read(item, reading, &mut turns)?;
         }
         if turns.iter().all(|turn| matches!(turn.message.role, Role::User | Role::System)) {
             self.held.extend(turns.into_iter().map(|turn| (line, turn)));
         } else {
             self.typed = None;
+            if turns.iter().any(|turn| turn.message.is_reply()) {
+                // Events repeat the items, before or after them.
+                self.shown.clear();
+                self.has_replied = true;
+            }
             self.emit(line, turns, records);
         }
         Ok(())
@@ -130,8 +162,14 @@ impl Log {
             "item_completed" if json::same_name(item.word("type"), "user_message") => {
                 Content::of(item.at("content")).text
             }
+            "agent_message" if !self.has_replied => {
+                self.release(records);
+                return self.shown.push((line, event.word("message").to_owned()));
+            }
             _ => return,
         };
+        self.add_shown(records);
+        self.has_replied = false;
         self.has_events = true;
         let is_it = |(_, turn): &(u64, Turn)| {
             turn.message.role == Role::User && turn.message.content.contains(typed.trim())
@@ -147,11 +185,11 @@ impl Log {
     }
 
     fn emit(&mut self, line: u64, turns: impl IntoIterator<Item = Turn>, records: &mut Records) {
-        self.flush(records);
+        self.release(records);
         records.push_back((line, Record::turns(self.session.clone(), turns.into_iter().collect())));
     }
 
-    pub(super) fn flush(&mut self, records: &mut Records) {
+    fn release(&mut self, records: &mut Records) {
         for (line, mut turn) in self.held.drain(..) {
             if self.has_events {
                 turn.message.role = Role::System;
@@ -162,6 +200,18 @@ impl Log {
             ));
         }
     }
+}
+
+/// Whether a part is a section that Codex added. Each is in a tag with a name like `goal_context`,
+/// and new ones keep coming.
+fn is_injected(text: &str) -> bool {
+    let text = text.trim();
+    let tag = text.strip_prefix('<').and_then(|rest| rest.split([' ', '>']).next());
+    let is_section = |tag: &str| {
+        let is_name = tag.contains('_') && tag.chars().all(|c| c.is_ascii_lowercase() || c == '_');
+        is_name && text.ends_with('>') || INJECTED_TAGS.contains(&tag)
+    };
+    text.starts_with("# AGENTS.md instructions") || tag.is_some_and(is_section)
 }
 
 /// The first logs had a header with no type, and then items with nothing around them.

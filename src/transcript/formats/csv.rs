@@ -7,12 +7,22 @@ use std::sync::Arc;
 use csv::{ByteRecord, ReaderBuilder};
 use serde_json::Value;
 
+use super::definition::Definition;
+use super::lines::Title;
 use crate::transcript::annotations::TURN_IDS;
 use crate::transcript::input::Input;
 use crate::transcript::json::{self, Lookup, Object};
 use crate::transcript::message::{self, ROLE_KEYS, TEXT_KEYS};
+use crate::transcript::reading::{self, Reading};
 use crate::transcript::record::{self, CONVERSATION_IDS, Reader, Record, Records};
+use crate::transcript::warning::Note;
 use crate::transcript::{Format, ReadOptions, encoding};
+
+pub(super) const FORMAT: Definition =
+    Definition::expecting("a header with role and content columns, and rows below it");
+
+/// Beside the names of the content column, those under which a table may have a reply.
+const REPLY_COLUMNS: &[&str] = &["reply", "response", "answer", "completion", "output"];
 
 /// A row that is added after the last. If it ends up inside a cell, a quote was never closed.
 const SENTINEL: &[u8] = b"\0end";
@@ -24,6 +34,8 @@ pub(in crate::transcript) struct Header {
     names: Vec<String>,
     role: usize,
     content: usize,
+    /// The other columns that may hold a message's words.
+    rivals: Vec<usize>,
     /// Whether a space follows each delimiter, as when the table was typed.
     is_padded: bool,
 }
@@ -34,18 +46,60 @@ impl Header {
             let mut row = ByteRecord::new();
             builder(delimiter).from_reader(line).read_byte_record(&mut row).ok()?;
             let is_padded = row.get(1).is_some_and(|cell| cell.starts_with(b" "));
-            let names = cells(&row).ok()?;
-            let names: Vec<_> = names.iter().map(|name| name.trim().to_owned()).collect();
+            let names = row.iter().map(|name| String::from_utf8_lossy(name).trim().to_owned());
+            let names: Vec<_> = names.collect();
             let column = |keys: &[&str]| {
                 keys.iter().find_map(|key| names.iter().position(|name| json::same_name(name, key)))
             };
             let (role, content) = (column(ROLE_KEYS)?, column(TEXT_KEYS)?);
-            Some(Header { offset, delimiter, names, role, content, is_padded })
+            let is_rival = |at: &usize| {
+                let name = &names[*at];
+                *at != content
+                    && (json::is_any(name, TEXT_KEYS) || json::is_any(name, REPLY_COLUMNS))
+            };
+            let rivals = (0..names.len()).filter(is_rival).collect();
+            Some(Header { offset, delimiter, names, role, content, rivals, is_padded })
         })
     }
 
     fn has(&self, keys: &[&str]) -> bool {
         self.names.iter().any(|name| json::is_any(name, keys))
+    }
+
+    /// What a row has that may be a message's words, but is not read as any.
+    fn doubts(&self, row: &ByteRecord) -> impl Iterator<Item = Note> {
+        let cell = |at: usize| String::from_utf8_lossy(row.get(at).unwrap_or_default());
+        let said = cell(self.content);
+        let has_words = said.contains(char::is_alphabetic);
+        let is_missed = |at: &usize| {
+            let (name, text) = (&self.names[*at], cell(*at));
+            let is_prose = || !text.starts_with(['[', '{']) && reading::is_text(name, &text);
+            text != said
+                && if self.rivals.contains(at) {
+                    text.contains(char::is_alphabetic)
+                } else {
+                    !has_words && is_prose()
+                }
+        };
+        let columns = if has_words && self.rivals.is_empty() { 0 } else { self.names.len() };
+        let missed = (0..columns).filter(|at| *at != self.role).find(is_missed).map(|at| {
+            let (name, judged) = (&self.names[at], &self.names[self.content]);
+            let (name, judged) = (json::excerpt(name), json::excerpt(judged));
+            Note::new(
+                name.clone(),
+                format!("the column {name} has text, but only {judged} is read"),
+            )
+        });
+        // Two stray quotes make one cell of all the rows between them.
+        let is_row = |line: &[u8]| {
+            let cells = Vec::from_iter(line.split(|byte| *byte == self.delimiter));
+            let role = || message::role_named(&String::from_utf8_lossy(cells[self.role]));
+            cells.len() == self.names.len() && role().is_some()
+        };
+        let has_row = |cell: &[u8]| cell.split(|byte| *byte == b'\n').skip(1).any(is_row);
+        let message = "a quoted cell has a line that looks like a row, and is not read as one";
+        let swallowed = row.iter().any(has_row).then(|| Note::new("row in a cell", message));
+        missed.into_iter().chain(swallowed)
     }
 
     /// The row as a JSON message, or nothing for an empty row, a rule, or the header again.
@@ -122,14 +176,34 @@ fn builder(delimiter: u8) -> ReaderBuilder {
     builder
 }
 
+/// Whether a quoted cell goes on after its closing quote, which the parser lets pass.
+fn has_text_after_quote(row: &[u8], delimiter: u8) -> bool {
+    let (mut is_quoted, mut doubled) = (false, None);
+    memchr::memchr_iter(b'"', row).any(|at| {
+        let is_edge =
+            |byte: Option<&u8>| byte.is_none_or(|&byte| byte == delimiter || byte == b'\n');
+        if !is_quoted {
+            is_quoted = is_edge(row[..at].last());
+        } else if doubled != Some(at) && row.get(at + 1) == Some(&b'"') {
+            doubled = Some(at + 1);
+        } else if doubled != Some(at) {
+            is_quoted = false;
+            return !is_edge(row[at + 1..].iter().find(|byte| **byte != b' '));
+        }
+        false
+    })
+}
+
 fn cells(row: &ByteRecord) -> Result<Vec<String>, String> {
-    row.iter().map(|cell| encoding::decode(cell).map(Into::into)).collect()
+    row.iter().map(|cell| encoding::utf8(cell).map(Into::into)).collect()
 }
 
 pub(in crate::transcript) struct CsvReader {
     rows: csv::Reader<Lines>,
     header: Header,
     title_lines: u64,
+    /// What there is to say of the title.
+    preface: Records,
     options: Arc<ReadOptions>,
     ids: Ids,
     /// A blank id repeats the one above, as with a spreadsheet's merged cells.
@@ -152,17 +226,33 @@ impl CsvReader {
     ) -> Self {
         let title = &input.pending()[..header.offset];
         let title_lines = memchr::memchr_iter(b'\n', title).count() as u64;
+        let (mut preface, mut above) = (Records::new(), Title::default());
+        for (number, line) in (1..).zip(String::from_utf8_lossy(title).lines()) {
+            above.add(number, line, &mut preface);
+        }
         input.consume(header.offset);
         let limit = options.max_conversation_bytes;
-        let lines = Lines { input, line: Cursor::default(), row_bytes: 0, limit, ended: false };
+        let lines = Lines { input, line: Cursor::default(), row: Vec::new(), limit, ended: false };
         let is_ambiguous = header.has(&["id"]) && !header.has(CONVERSATION_IDS);
         CsvReader {
             rows: builder(header.delimiter).from_reader(lines),
             header,
             title_lines,
+            preface,
             options: Arc::clone(options),
             ids: if is_ambiguous { Ids::Undecided(None) } else { Ids::Turns },
             conversation: None,
+        }
+    }
+
+    fn add_row(&mut self, line: u64, row: &ByteRecord, records: &mut Records) {
+        match self.header.message(row) {
+            Ok(Some(message)) => {
+                records.extend(self.header.doubts(row).map(|note| (line, Record::Note(note))));
+                self.add(line, message, records);
+            }
+            Ok(None) => {}
+            Err(why) => records.push_back((line, Record::Fault(why))),
         }
     }
 
@@ -184,8 +274,9 @@ impl CsvReader {
         }
         self.conversation = id.or(self.conversation.take());
         let mut turns = Vec::new();
-        let read = message::role(row.word("role"))
-            .and_then(|role| message::read_as(role, &row, &self.options, &mut turns));
+        let read = message::role(row.word("role")).and_then(|role| {
+            message::read_as(role, &row, &Reading::new(&self.options), &mut turns)
+        });
         let part = |()| Record::turns(self.conversation.clone(), turns);
         records.push_back((line, read.map_or_else(Record::Fault, part)));
     }
@@ -200,6 +291,7 @@ impl CsvReader {
 
 impl Reader for CsvReader {
     fn read(&mut self, records: &mut Records) -> bool {
+        records.append(&mut self.preface);
         let mut row = ByteRecord::new();
         if !self.rows.read_byte_record(&mut row).unwrap_or(false) || row.as_slice() == SENTINEL {
             return self.finish(records);
@@ -209,18 +301,31 @@ impl Reader for CsvReader {
             memchr::memchr_iter(b'\n', row.as_slice()).count() + usize::from(!is_unclosed);
         let line = self.title_lines + self.rows.position().line().saturating_sub(own_lines as u64);
         let lines = self.rows.get_mut();
-        let message = if std::mem::take(&mut lines.row_bytes) > lines.limit {
-            Err(record::conversation_too_large(&self.options))
+        let (written, delimiter) = (std::mem::take(&mut lines.row), self.header.delimiter);
+        let written = written.strip_suffix(b"\n").unwrap_or(&written);
+        let written = written.strip_suffix(SENTINEL).unwrap_or(written);
+        let has_stray_quote = is_unclosed || has_text_after_quote(written, delimiter);
+        let fault = if written.len() as u64 > lines.limit {
+            record::conversation_too_large(&self.options)
+        } else if has_stray_quote && matches!(delimiter, b'\t' | b'|') {
+            // Such tables are often written with no quoting at all.
+            let rows = written.split(|byte| *byte == b'\n').skip_while(|line| line.is_empty());
+            for (line, text) in (line..).zip(rows) {
+                self.add_row(line, &text.split(|byte| *byte == delimiter).collect(), records);
+            }
+            return true;
         } else if is_unclosed {
-            Err("a quote opens in this row and is never closed".to_owned())
+            "a quote opens in this row and is never closed".to_owned()
+        } else if has_stray_quote && own_lines > 1 {
+            let last = line + own_lines as u64 - 1;
+            format!(
+                "a quote opens in this row and closes inside a cell on line {last}; a quote that is text needs doubling"
+            )
         } else {
-            self.header.message(&row)
+            self.add_row(line, &row, records);
+            return true;
         };
-        match message {
-            Ok(Some(message)) => self.add(line, message, records),
-            Ok(None) => {}
-            Err(why) => records.push_back((line, Record::Fault(why))),
-        }
+        records.push_back((line, Record::Fault(fault)));
         true
     }
 
@@ -238,7 +343,8 @@ impl Reader for CsvReader {
 struct Lines {
     input: Input,
     line: Cursor<Vec<u8>>,
-    row_bytes: u64,
+    /// The lines of the row that is being read, as they are written.
+    row: Vec<u8>,
     limit: u64,
     ended: bool,
 }
@@ -246,12 +352,13 @@ struct Lines {
 impl Read for Lines {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.line.position() == self.line.get_ref().len() as u64 && !self.ended {
-            let next =
-                (self.row_bytes <= self.limit).then(|| self.input.line(self.limit)).flatten();
+            let next = (self.row.len() as u64 <= self.limit)
+                .then(|| self.input.line(self.limit))
+                .flatten();
             self.ended = next.is_none();
             let mut line = next.unwrap_or_else(|| SENTINEL.to_vec());
-            self.row_bytes += line.len() as u64;
             line.push(b'\n');
+            self.row.extend_from_slice(&line);
             self.line = Cursor::new(line);
         }
         self.line.read(buffer)

@@ -3,7 +3,8 @@
 use crate::message::{Message, Role};
 use crate::transcript::input::Input;
 use crate::transcript::record::{Record, Records};
-use crate::transcript::{ReadOptions, encoding};
+use crate::transcript::warning::Note;
+use crate::transcript::{ReadOptions, encoding, json, unsaid};
 
 pub(super) struct Lines {
     pub(super) input: Input,
@@ -21,7 +22,7 @@ impl Lines {
         // Room for a speaker's name, so that a message past the limit is never cut to fit it.
         let bytes = self.input.line(self.max_bytes.saturating_add(1 << 10))?;
         self.number += 1;
-        let text = match encoding::decode(&bytes) {
+        let text = match encoding::utf8(&bytes) {
             Ok(text) => without_colours(text.trim_start_matches('\u{feff}')),
             Err(_) if bytes.len() as u64 > self.max_bytes => String::from_utf8_lossy(&bytes).into(),
             Err(why) => {
@@ -43,6 +44,31 @@ pub(in crate::transcript) fn without_colours(line: &str) -> String {
         anstream::adapter::strip_str(line).to_string()
     } else {
         line.to_owned()
+    }
+}
+
+/// What stands above a log's first message, or a table's header.
+#[derive(Default)]
+pub(super) struct Title {
+    lines: usize,
+}
+
+impl Title {
+    const MAX_LINES: usize = 8;
+
+    /// Reports a line that is too much like speech to be a part of a title.
+    pub(super) fn add(&mut self, number: u64, line: &str, records: &mut Records) {
+        let line = line.trim().trim_end_matches([',', ';', '\t', '|', '"']);
+        if !line.contains(char::is_alphabetic) {
+            return;
+        }
+        self.lines += 1;
+        let is_sentence = line.ends_with(['.', '!', '?', '。']) && !line.starts_with('#');
+        if is_sentence || self.lines > Title::MAX_LINES {
+            let line = json::excerpt(line);
+            let message = format!("the text before the first message was not read: {line}");
+            records.push_back((number, Record::Note(Note::new("title", message))));
+        }
     }
 }
 
@@ -69,7 +95,13 @@ impl Speech {
     }
 
     pub(super) fn finish(self, records: &mut Records) {
-        let message = Message::new(self.role, self.text.trim());
+        let mut message = Message::new(self.role, self.text.trim());
+        if self.role == Role::Assistant
+            && unsaid::remove(&mut message.content)
+            && message.content.is_empty()
+        {
+            return;
+        }
         records.push_back((self.line, Record::turns(None, vec![message.into()])));
     }
 }

@@ -1,74 +1,117 @@
-//! One file per format, and the choice among the JSON ones, which is made record by record.
+//! One file per format, and the one table of them. The choice among the JSON ones is made record
+//! by record.
+//!
+//! To add a format, write a file that exports its [`Definition`], list it here, and put a sample
+//! in `tests/transcripts/fixtures/`, which the tests find by its name.
 
+mod agent_framework;
 pub(super) mod aider;
-pub(super) mod anthropic;
+mod anthropic;
+mod bedrock;
 mod branch;
 mod chatgpt;
 mod claude_ai;
 mod claude_code;
 mod codex;
 pub(super) mod csv;
+mod definition;
 mod exchange;
 pub(super) mod gemini;
-pub(super) mod langchain;
+mod gemini_interactions;
+mod langchain;
+mod langgraph;
+mod langsmith;
 pub(super) mod lines;
+mod llamaindex;
+mod ollama;
 mod openai;
 pub(super) mod otel;
 mod plain;
+mod pydantic_ai;
 mod reader;
-pub(super) mod responses;
+mod responses;
 pub(super) mod sharegpt;
 pub(super) mod text;
+mod vercel;
 
-use serde_json::Value;
-
+pub(super) use definition::{add_part, chunk, is_message, message_reader};
 pub(super) use plain::parse_conversation;
 pub(super) use reader::JsonReader;
 
-use super::record::Draft;
-use super::{Format, ReadOptions, Turn};
+use definition::Definition;
 
-/// A kind of JSON object that is a whole conversation.
-struct Shape {
-    formats: &'static [Format],
-    matches: fn(&Value) -> bool,
-    read: fn(&Value, &ReadOptions, &mut Vec<Turn>) -> Result<(), String>,
+macro_rules! formats {
+    ($($(#[$attribute:meta])* $name:ident $(| $alias:literal)* => $definition:expr,)+) => {
+        /// A format that `--input` can force.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+        pub(crate) enum Format {
+            $($(#[$attribute])* $(#[cfg_attr(feature = "cli", value(alias = $alias))])* $name,)+
+        }
+
+        static FORMATS: &[(Format, Definition)] = &[$((Format::$name, $definition),)+];
+    };
 }
 
-const CHAT_FORMATS: &[Format] =
-    &[Format::Plain, Format::Openai, Format::Anthropic, Format::Langchain];
-
-/// The first that matches is taken.
-const SHAPES: &[Shape] = &[
-    Shape { formats: CHAT_FORMATS, matches: plain::matches, read: plain::read },
-    Shape { formats: &[Format::Chatgpt], matches: chatgpt::matches, read: chatgpt::read },
-    Shape { formats: &[Format::ClaudeAi], matches: claude_ai::matches, read: claude_ai::read },
-    Shape { formats: &[Format::Sharegpt], matches: sharegpt::matches, read: sharegpt::read },
-    Shape { formats: &[Format::Openai], matches: openai::matches, read: openai::read },
-    Shape { formats: &[Format::Gemini], matches: gemini::matches, read: gemini::read },
-    Shape { formats: &[Format::Responses], matches: responses::matches, read: responses::read },
-    Shape { formats: exchange::FORMATS, matches: exchange::matches, read: exchange::read },
-];
-
-fn allows(options: &ReadOptions, formats: &[Format]) -> bool {
-    options.format.is_none_or(|forced| formats.contains(&forced))
+// Where two could read a record, the first does.
+formats! {
+    /// Objects with `messages`, or arrays of messages
+    Plain | "json" | "jsonl" => plain::FORMAT,
+    /// One JSON message per line
+    Messages => plain::MESSAGE_LINES,
+    /// A ChatGPT data export
+    Chatgpt => chatgpt::FORMAT,
+    /// A Claude.ai data export
+    ClaudeAi => claude_ai::FORMAT,
+    /// A Claude Code log
+    ClaudeCode => claude_code::FORMAT,
+    /// A Codex log
+    Codex => codex::FORMAT,
+    /// ShareGPT data sets
+    Sharegpt => sharegpt::FORMAT,
+    /// Serialised LangChain messages, and LangGraph's states
+    Langchain | "langgraph" => langchain::FORMAT,
+    /// LangSmith runs
+    Langsmith => langsmith::FORMAT,
+    /// OpenAI chat requests, responses, streams and fine-tuning files
+    Openai | "openai-chat" => openai::FORMAT,
+    /// Gemini requests, responses and streams
+    Gemini => gemini::FORMAT,
+    /// Gemini's Interactions API
+    GeminiInteractions => gemini_interactions::FORMAT,
+    /// OpenAI Responses requests, responses and streams
+    Responses | "openai-responses" => responses::FORMAT,
+    /// Anthropic Messages requests, responses and streams
+    Anthropic => anthropic::FORMAT,
+    /// Bedrock Converse requests, responses and streams, and invocation logs
+    Bedrock => bedrock::FORMAT,
+    /// Ollama responses and streams
+    Ollama => ollama::FORMAT,
+    /// Pydantic AI messages
+    PydanticAi => pydantic_ai::FORMAT,
+    /// LlamaIndex chat messages
+    Llamaindex => llamaindex::FORMAT,
+    /// Microsoft Agent Framework messages
+    AgentFramework => agent_framework::FORMAT,
+    /// The Vercel AI SDK's messages and streams
+    Vercel => vercel::FORMAT,
+    /// OpenTelemetry GenAI spans
+    Otel => otel::FORMAT,
+    /// A table with role and content columns
+    Csv | "tsv" => csv::FORMAT,
+    /// Plain or Markdown `User:` and `Assistant:` lines
+    Text | "markdown" => text::FORMAT,
+    /// aider's chat history
+    Aider => aider::FORMAT,
 }
 
-fn shape_of(record: &Value, options: &ReadOptions) -> Option<&'static Shape> {
-    SHAPES.iter().find(|shape| allows(options, shape.formats) && (shape.matches)(record))
-}
+impl Format {
+    fn definition(self) -> &'static Definition {
+        &FORMATS[self as usize].1
+    }
 
-/// Reads a record as a whole conversation, if it is one.
-fn conversation(record: &Value, options: &ReadOptions) -> Option<Result<Draft, String>> {
-    let mut turns = Vec::new();
-    let read = (shape_of(record, options)?.read)(record, options, &mut turns);
-    Some(read.and_then(|()| Draft::new(record, turns, options)))
-}
-
-fn expectation(options: &ReadOptions) -> &'static str {
-    options.format.unwrap_or(Format::Plain).expectation()
-}
-
-fn unrecognised(found: &str, options: &ReadOptions) -> String {
-    format!("expected {}, but found {found}", expectation(options))
+    /// What a file in this format holds, to follow "expected".
+    pub(super) fn expectation(self) -> &'static str {
+        self.definition().expects
+    }
 }

@@ -6,12 +6,27 @@
 use jiter::{Jiter, JiterError, Peek};
 use serde_json::Value;
 
-use super::{CHAT_FORMATS, allows, conversation, exchange, unrecognised};
+use super::definition::{Definition, Shape, Shared, conversation, shares, unrecognised};
+use super::exchange;
 use crate::message::{Message, Role};
 use crate::transcript::annotations::one_or_many;
 use crate::transcript::json::{self, Fault, Lookup, Object};
+use crate::transcript::reading::{Reading, Step};
 use crate::transcript::record::Draft;
-use crate::transcript::{ReadOptions, Turn, message};
+use crate::transcript::warning::Note;
+use crate::transcript::{ReadOptions, Turn, message, unsaid};
+
+pub(super) const FORMAT: Definition = Definition {
+    shares: &[Shared::Chat, Shared::Messages],
+    conversation: Some(Shape { matches, read }),
+    outranks_messages: true,
+    ..Definition::expecting("an object with `messages`, or messages with `role` and `content`")
+};
+
+pub(super) const MESSAGE_LINES: Definition = Definition {
+    shares: &[Shared::Messages],
+    ..Definition::expecting("a message with `role` and `content`")
+};
 
 /// Other names that data sets give to `messages`.
 const ALIASES: &[&str] = &[
@@ -33,34 +48,30 @@ fn messages(record: &Value) -> Option<&Value> {
     record.entry("messages").or_else(|| ALIASES.iter().map(|key| record.at(key)).find(is_messages))
 }
 
-pub(super) fn matches(record: &Value) -> bool {
+fn matches(record: &Value) -> bool {
     messages(record).is_some()
 }
 
-pub(super) fn read(
-    record: &Value,
-    options: &ReadOptions,
-    turns: &mut Vec<Turn>,
-) -> Result<(), String> {
+fn read(record: &Value, reading: &Reading<'_>, turns: &mut Vec<Turn>) -> Result<(), String> {
     let messages = json::unquoted(messages(record).unwrap_or(&Value::Null));
     if !messages.is_array() && !messages.is_object() {
         return Err(format!("`messages` must be an array, not {}", json::sketch(&messages)));
     }
     let mut own = Vec::new();
-    message::read_all(one_or_many(&messages), options, &mut own)?;
-    surround(record, own, options, turns)
+    message::read_all(one_or_many(&messages), reading, &mut own)?;
+    surround(record, own, reading, turns)
 }
 
 /// Puts the instructions before a request's messages, and a response logged with it after them.
 fn surround(
     record: &Value,
     messages: Vec<Turn>,
-    options: &ReadOptions,
+    reading: &Reading<'_>,
     turns: &mut Vec<Turn>,
 ) -> Result<(), String> {
-    message::push_instructions(record.any(&["system", "system_prompt"]), turns);
+    message::push_instructions(record.any(&["system", "system_prompt"]), reading, turns);
     turns.extend(messages);
-    exchange::read_response(record, options, turns)
+    exchange::read_response(record, reading, turns)
 }
 
 /// Whether a record is sure to be one conversation, or one error. It looks no further than the key
@@ -71,10 +82,14 @@ pub(super) fn is_conversation(bytes: &[u8], options: &ReadOptions) -> bool {
         let mut key = jiter.next_object_bytes()?;
         while let Some(name) = key {
             match name {
-                b"messages" => return Ok(true),
+                b"messages" => return Ok(!starts_typed(&mut jiter).unwrap_or(false)),
+                b"choices" if memchr::memmem::find(bytes, b"\"message\"").is_none() => {
+                    return Ok(false);
+                }
                 b"role" | b"type" => return Ok(false),
-                b"mapping" | b"chat_messages" | b"contents" | b"choices" => {
-                    return Ok(matches!(jiter.peek()?, Peek::Array | Peek::Object));
+                b"mapping" | b"chat_messages" | b"choices" => {
+                    let is_chunk = memchr::memmem::find(bytes, b"\"delta\"").is_some();
+                    return Ok(!is_chunk && matches!(jiter.peek()?, Peek::Array | Peek::Object));
                 }
                 b"conversations" => {
                     jiter.next_array()?;
@@ -86,7 +101,23 @@ pub(super) fn is_conversation(bytes: &[u8], options: &ReadOptions) -> bool {
         }
         Ok(false)
     };
-    options.format.is_none_or(|_| allows(options, CHAT_FORMATS)) && look().unwrap_or(false)
+    shares(options, Shared::Chat) && look().unwrap_or(false)
+}
+
+/// Whether the first message has a type and no role, as LangChain's do, whose conversations may go
+/// on in the next record.
+fn starts_typed(jiter: &mut Jiter<'_>) -> Result<bool, JiterError> {
+    jiter.next_array()?;
+    let (mut key, mut is_typed) = (jiter.next_object_bytes()?, false);
+    while let Some(name) = key {
+        if name == b"role" {
+            return Ok(false);
+        }
+        is_typed |= name == b"type";
+        jiter.next_skip()?;
+        key = jiter.next_key_bytes()?;
+    }
+    Ok(is_typed)
 }
 
 /// Parses a record that [`is_conversation`].
@@ -95,20 +126,30 @@ pub(in crate::transcript) fn parse_conversation(
     options: &ReadOptions,
 ) -> Result<Draft, Fault> {
     let (messages, mut rest) = json::parse_with(bytes, |jiter| parse_record(jiter, options))?;
-    let Some(turns) = messages.transpose()? else {
-        let record = Value::Object(rest);
-        let unknown = || Err(unrecognised(&json::sketch(&record), options));
-        return Ok(conversation(&record, options).unwrap_or_else(unknown)?);
+    let (messages, mut notes) = match messages.transpose()? {
+        Some((turns, notes)) if is_usual(&rest) => {
+            let id = take_id(&mut rest, options);
+            return Ok(Draft { id, fields: rest, turns, notes, ..Draft::default() });
+        }
+        Some((turns, notes)) => (Some(turns), notes),
+        None => (None, Vec::new()),
     };
-    if is_usual(&rest) {
-        return Ok(Draft { id: take_id(&mut rest, options), fields: rest, turns });
-    }
-    let (record, mut all) = (Value::Object(rest), Vec::new());
-    surround(&record, turns, options, &mut all)?;
-    Ok(Draft::new(&record, all, options)?)
+    let (record, reading) = (Value::Object(rest), Reading::new(options));
+    let draft = if let Some(messages) = messages {
+        // The rest may repeat a message.
+        messages.iter().for_each(|turn| reading.take_text(&turn.message.content));
+        let mut turns = Vec::new();
+        surround(&record, messages, &reading, &mut turns)?;
+        Draft::new(&record, turns, options)?
+    } else {
+        let unknown = || Err(unrecognised(&json::sketch(&record), options));
+        conversation(&record, &reading).unwrap_or_else(unknown)?
+    };
+    notes.extend(reading.finish(&[], &record));
+    Ok(Draft { notes, ..draft })
 }
 
-type Messages = Result<Vec<Turn>, String>;
+type Messages = Result<(Vec<Turn>, Vec<Note>), String>;
 
 /// The messages, if there is an array of them, and the rest of the record.
 fn parse_record(
@@ -132,19 +173,26 @@ fn parse_record(
 }
 
 fn parse_messages(jiter: &mut Jiter<'_>, options: &ReadOptions) -> Result<Messages, JiterError> {
-    let (mut turns, mut outcome) = (Vec::with_capacity(2), Ok(()));
+    let (mut turns, mut notes, mut outcome) = (Vec::with_capacity(2), Vec::new(), Ok(()));
     let (mut next, mut index) = (jiter.known_array()?, 0);
-    while let Some(peek) = next {
-        match parse_message(jiter, peek, options)? {
-            Parsed::Usual(message) => turns.push(message.into()),
-            Parsed::Other(value) => {
-                outcome =
-                    outcome.and_then(|()| message::read_nth(index, &value, options, &mut turns));
-            }
+    // The unusual messages since the last usual one, which may be the chunks of one reply.
+    let mut others = Vec::new();
+    loop {
+        let parsed = next.map(|peek| parse_message(jiter, peek, options)).transpose()?;
+        if !others.is_empty() && !matches!(parsed, Some(Parsed::Other(_))) {
+            let (reading, first) = (Reading::new(options), index - others.len());
+            outcome =
+                outcome.and_then(|()| message::read_from(first, &others, &reading, &mut turns));
+            notes.extend(reading.finish_list(&[Step::Key("messages")], first, &others));
+            others.clear();
+        }
+        match parsed {
+            Some(Parsed::Usual(message)) => turns.push(message.into()),
+            Some(Parsed::Other(value)) => others.push(value),
+            None => return Ok(outcome.map(|()| (turns, notes))),
         }
         (next, index) = (jiter.array_step()?, index + 1);
     }
-    Ok(outcome.map(|()| turns))
 }
 
 enum Parsed {
@@ -177,7 +225,9 @@ fn parse_message(
         key = jiter.next_key()?.map(Key::new);
     }
     Ok(match (role, content) {
-        (Some(role), Some(content)) if is_usual(&rest) => {
+        (Some(role), Some(content))
+            if is_usual(&rest) && !(role == Role::Assistant && unsaid::may_have(&content)) =>
+        {
             let id = take_id(&mut rest, options);
             Parsed::Usual(Message { id, fields: rest, ..Message::new(role, content) })
         }

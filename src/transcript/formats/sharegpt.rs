@@ -2,13 +2,21 @@
 
 use serde_json::Value;
 
-use crate::message::{Role, ToolCall};
+use super::definition::{Definition, Shape, Shared};
+use crate::message::ToolCall;
 use crate::transcript::annotations::one_or_many;
-use crate::transcript::content::{self, Content};
+use crate::transcript::content::Content;
 use crate::transcript::json::{self, Lookup};
-use crate::transcript::{ReadOptions, Turn, message};
+use crate::transcript::reading::Reading;
+use crate::transcript::{Turn, message};
 
-pub(super) fn matches(record: &Value) -> bool {
+pub(super) const FORMAT: Definition = Definition {
+    shares: &[Shared::Messages],
+    conversation: Some(Shape { matches, read }),
+    ..Definition::expecting("a ShareGPT record with `conversations`")
+};
+
+fn matches(record: &Value) -> bool {
     let list = record.at("conversations").as_array();
     let is_empty_conversation = |list: &Vec<Value>| list.is_empty() && record.has("id");
     list.is_some_and(|list| {
@@ -16,22 +24,14 @@ pub(super) fn matches(record: &Value) -> bool {
     })
 }
 
-pub(super) fn read(
-    record: &Value,
-    options: &ReadOptions,
-    turns: &mut Vec<Turn>,
-) -> Result<(), String> {
-    message::push_instructions(record.at("system"), turns);
-    message::read_all(record.list("conversations"), options, turns)?;
+fn read(record: &Value, reading: &Reading<'_>, turns: &mut Vec<Turn>) -> Result<(), String> {
+    message::push_instructions(record.at("system"), reading, turns);
+    message::read_all(record.list("conversations"), reading, turns)?;
     // A preference data set keeps the last reply apart.
     if message::is_message(record.at("chosen")) {
-        message::read(record.at("chosen"), options, turns)?;
+        message::read(record.at("chosen"), reading, turns)?;
     }
-    for Turn { message, .. } in turns {
-        if message.role == Role::Assistant && message.content.trim_start().starts_with("<think>") {
-            content::take_tagged(&mut message.content, "think");
-        }
-    }
+    reading.take(record.at("rejected"));
     Ok(())
 }
 
@@ -42,9 +42,14 @@ pub(in crate::transcript) fn is_call(role: &str) -> bool {
 /// The calls of a `function_call` message, which has them as JSON in its text.
 pub(in crate::transcript) fn calls(source: &Value) -> Content {
     let value = json::unquoted(source.any(message::TEXT_KEYS));
-    let call = |call: &Value| match call {
-        Value::Object(_) => content::call(call),
-        _ => ToolCall::new("", json::text(call)),
-    };
-    Content { calls: one_or_many(&value).iter().map(call).collect(), ..Content::default() }
+    let mut content = Content::default();
+    for call in one_or_many(&value) {
+        if call.is_object() {
+            content.add_call(call);
+        } else {
+            content.taken.all(call);
+            content.calls.push(ToolCall::new("", json::text(call)));
+        }
+    }
+    content
 }

@@ -6,7 +6,7 @@ use flate2::write::GzEncoder;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
-use super::formats::FIXTURES;
+use super::formats::fixtures;
 use super::*;
 
 pub(super) fn gzip(bytes: &[u8]) -> Vec<u8> {
@@ -17,7 +17,7 @@ pub(super) fn gzip(bytes: &[u8]) -> Vec<u8> {
 
 #[test]
 fn every_format_survives_every_encoding() {
-    for (name, _) in FIXTURES {
+    for (name, _) in &fixtures() {
         let text = fixture(name);
         let marked = format!("\u{feff}{text}");
         let little =

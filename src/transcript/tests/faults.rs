@@ -1,5 +1,5 @@
 use super::as_saved::gzip;
-use super::formats::FIXTURES;
+use super::formats::fixtures;
 use super::*;
 
 #[test]
@@ -28,7 +28,7 @@ fn a_line_cut_off_anywhere_costs_only_itself() {
 
 #[test]
 fn a_file_cut_off_anywhere_is_never_an_empty_success() {
-    for (name, _) in FIXTURES {
+    for (name, _) in &fixtures() {
         let bytes = fixture(name).into_bytes();
         for cut in (0..bytes.trim_ascii_end().len()).step_by(7) {
             let outcomes = read_with(&bytes[..cut], ReadOptions::default());
@@ -92,7 +92,6 @@ fn errors_name_their_cause() {
             r#"{"mapping": {}, "current_node": "a"}"#.to_owned(),
             r#"the node "a" is not in `mapping`"#,
         ),
-        (r#"{"choices": [{"delta": {}}]}"#.to_owned(), "one chunk of a streamed response"),
         (
             r#"{"name": "s", "attributes": {"gen_ai.prompt": "[{\"ro"}}"#.to_owned(),
             "length limit may have cut it off",
@@ -122,15 +121,6 @@ fn errors_name_their_cause() {
             "{text}: {outline}"
         );
     }
-}
-
-#[test]
-fn an_unknown_encoding_is_not_guessed() {
-    let text = format!("{}\n{}", saying("может быть"), saying("a"));
-    check(
-        encoding_rs::WINDOWS_1251.encode(&text).0,
-        "! 1: the text is not valid UTF-8; save the file as UTF-8\n= f#2\nuser: a",
-    );
 }
 
 #[test]

@@ -1,27 +1,40 @@
+use clap::ValueEnum;
 use serde_json::json;
 
 use super::*;
 use crate::transcript::{Format, read_conversation, read_message};
 use crate::vocabulary::{CandidateKind, Confidence};
 
-pub(super) const FIXTURES: &[(&str, Format)] = &[
-    ("plain.jsonl", Format::Plain),
-    ("messages.jsonl", Format::Messages),
-    ("openai.json", Format::Openai),
-    ("responses.json", Format::Responses),
-    ("anthropic.json", Format::Anthropic),
-    ("gemini.json", Format::Gemini),
-    ("sharegpt.json", Format::Sharegpt),
-    ("langchain.json", Format::Langchain),
-    ("chatgpt.json", Format::Chatgpt),
-    ("claude_ai.json", Format::ClaudeAi),
-    ("claude_code.jsonl", Format::ClaudeCode),
-    ("codex.jsonl", Format::Codex),
-    ("otel.json", Format::Otel),
-    ("table.csv", Format::Csv),
-    ("log.md", Format::Text),
-    ("aider.md", Format::Aider),
-];
+/// Each format's sample, which is named after it.
+pub(super) fn fixtures() -> Vec<(String, Format)> {
+    let names = std::fs::read_dir(fixture_folder()).unwrap();
+    let names =
+        Vec::from_iter(names.map(|entry| entry.unwrap().file_name().into_string().unwrap()));
+    let sample = |format: &Format| {
+        let stem = match format.to_possible_value().unwrap().get_name() {
+            "csv" => "table.".to_owned(),
+            "text" => "log.".to_owned(),
+            name => name.replace('-', "_") + ".",
+        };
+        (names.iter().find(|name| name.starts_with(&stem)).expect(&stem).clone(), *format)
+    };
+    Format::value_variants().iter().map(sample).collect()
+}
+
+#[test]
+fn every_sample_has_the_same_question_and_answer_and_no_warning() {
+    for (name, format) in fixtures().into_iter().filter(|(_, format)| *format != Format::Plain) {
+        let outline = read(fixture(&name));
+        for said in ["user: Is the café open?", "assistant: Yes, until five."] {
+            assert!(outline.contains(said), "{format:?}: {outline}");
+        }
+        assert!(!outline.contains("The hours tool knows"), "{format:?}: {outline}");
+        let mut warnings = warnings(fixture(&name));
+        // This one has a subagent that was only given its task.
+        warnings.retain(|warning| !warning.contains("\"s1/a1\" has no reply"));
+        assert_eq!(warnings, [""; 0], "{format:?}");
+    }
+}
 
 #[test]
 fn one_conversation_reads_the_same_from_every_api() {
@@ -35,6 +48,13 @@ fn one_conversation_reads_the_same_from_every_api() {
         ("chatgpt.json", "g1"),
         ("codex.jsonl", "x1"),
         ("otel.json", "o1"),
+        ("agent_framework.json", "f#1"),
+        ("bedrock.json", "f#1"),
+        ("gemini_interactions.json", "f#1"),
+        ("langsmith.jsonl", "r1"),
+        ("llamaindex.json", "f#1"),
+        ("ollama.jsonl", "f#1"),
+        ("pydantic_ai.json", "f#1"),
     ];
     for (name, id) in names {
         let output = if name == "gemini.json" { r#"{"open":"9 to 5"}"# } else { "9 to 5" };
@@ -55,7 +75,7 @@ fn one_conversation_reads_the_same_from_every_api() {
 fn a_tool_result_names_its_call() {
     for name in ["openai", "responses", "anthropic", "gemini", "langchain", "otel"] {
         let text = fixture(&format!("{name}.json"));
-        let turns = read_conversation("f", &text, &Arc::default()).unwrap().turns;
+        let turns = read_conversation("f", &text, &Arc::default()).unwrap().0.turns;
         let call = turns.iter().find_map(|turn| turn.message.calls.first()).unwrap();
         let answer = turns.iter().find_map(|turn| turn.message.answers.as_deref());
         assert_eq!((call.id.as_deref(), answer), (Some("c1"), Some("c1")), "{name}");
@@ -64,10 +84,11 @@ fn a_tool_result_names_its_call() {
 
 #[test]
 fn forcing_the_right_format_changes_nothing_and_a_wrong_one_is_an_error() {
-    let forced = |name, format| {
+    let forced = |name: &str, format| {
         read_with(fixture(name), ReadOptions { format: Some(format), ..ReadOptions::default() })
     };
-    for &(name, format) in FIXTURES {
+    for (name, format) in fixtures() {
+        let name = &*name;
         assert_eq!(outline(&forced(name, format)), read(fixture(name)), "{name}");
         let wrong = if format == Format::Chatgpt { Format::Otel } else { Format::Chatgpt };
         for outcome in forced(name, wrong) {
@@ -97,7 +118,7 @@ fn only_the_fields_that_signals_need_are_kept() {
     let text = r#"{"org": {"tier": 2}, "x": 1, "messages": [
         {"role": "user", "content": "a", "turnId": 7, "org": 3, "y": 1, "metadata": {"k": NaN}}]}"#;
     let options = ReadOptions { keep_fields: vec!["org".to_owned()], ..ReadOptions::default() };
-    let transcript = read_conversation("f", text, &Arc::new(options)).unwrap();
+    let transcript = read_conversation("f", text, &Arc::new(options)).unwrap().0;
     assert_eq!(json!(transcript.fields), json!({"org": {"tier": 2}}));
     let message = &transcript.turns[0].message;
     assert_eq!(json!(message.fields), json!({"org": 3, "metadata": {"k": null}}));
@@ -243,7 +264,7 @@ fn messages_may_be_events_of_a_span_or_log_records() {
 #[test]
 fn one_message_may_come_to_several() {
     let text = r#"{"role": "user", "content": [{"type": "tool_result", "content": "4"}, {"type": "text", "text": "Go on."}]}"#;
-    let messages = read_message(text, &ReadOptions::default()).unwrap();
+    let messages = read_message(text, &ReadOptions::default()).unwrap().0;
     let found: Vec<_> =
         messages.iter().map(|message| (message.role.as_str(), &*message.content)).collect();
     assert_eq!(found, [("tool", "4"), ("user", "Go on.")]);

@@ -3,25 +3,36 @@
 mod as_saved;
 mod faults;
 mod formats;
+mod nothing_vanishes;
+mod pieces;
 mod streaming;
 mod text_logs;
+mod warnings;
 
 use std::fmt::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{ReadError, ReadOptions, Source, Transcript};
 
 type Outcome = Result<Transcript, ReadError>;
 
+fn fixture_folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/transcripts/fixtures")
+}
+
 fn fixture(name: &str) -> String {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/transcripts/fixtures");
-    std::fs::read_to_string(folder.join(name)).unwrap()
+    std::fs::read_to_string(fixture_folder().join(name)).unwrap()
+}
+
+fn warnings(bytes: impl AsRef<[u8]>) -> Vec<String> {
+    let batches = Source::bytes("f", bytes.as_ref().to_vec(), &Arc::default());
+    batches.flat_map(|batch| batch.parse(&mut drop)).map(|warning| warning.to_string()).collect()
 }
 
 fn drain(source: impl Iterator<Item = super::Batch>) -> Vec<Outcome> {
     let mut outcomes = Vec::new();
-    source.for_each(|batch| batch.parse(&mut |outcome| outcomes.push(outcome)));
+    source.for_each(|batch| drop(batch.parse(&mut |outcome| outcomes.push(outcome))));
     outcomes
 }
 

@@ -2,7 +2,7 @@ use std::collections::VecDeque;
 use std::io::{self, Read};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::formats::FIXTURES;
+use super::formats::fixtures;
 use super::*;
 
 /// Gives its pieces one read at a time, and counts those that it has given.
@@ -68,7 +68,7 @@ fn a_pipe_ends_the_longest_silent_conversation_when_too_many_are_open() {
 
 #[test]
 fn how_the_bytes_arrive_changes_nothing() {
-    for (name, _) in FIXTURES {
+    for (name, _) in &fixtures() {
         let text = fixture(name);
         let (at_once, _) = live(vec![text.clone().into_bytes()]);
         let (byte_by_byte, _) = live(text.bytes().map(|byte| vec![byte]).collect());
@@ -108,6 +108,24 @@ fn a_large_file_of_messages_streams_and_still_joins_scattered_ones() {
         .collect();
     let expected = (0..250).map(|id| (id.to_string(), if id == 240 { 3 } else { 2 }));
     assert_eq!(found, expected.collect::<Vec<_>>());
+}
+
+#[test]
+fn a_conversation_that_spans_the_file_holds_up_no_other() {
+    let padding = "a".repeat(100_000);
+    let middle: String = (0..500).map(|id| message(&id.to_string(), &padding)).collect();
+    let late = r#"{"session_id": "x", "role": "ai", "content": "last", "metadata": {"n": 0.1}}"#;
+    let text = message("x", "first") + &middle + late;
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, &text).unwrap();
+    let mut source = Source::file(file.path(), &Arc::default());
+    let first = source.next().unwrap();
+    assert!(first.disk_bytes() < text.len() as u64 / 2);
+    let found = drain([first].into_iter().chain(source));
+    same(&outline(&found[..1]), "= x\nuser: first\nassistant: last");
+    let last = &found[0].as_ref().unwrap().turns[1];
+    assert_eq!(last.message.fields["metadata"]["n"], 0.1);
+    assert_eq!((found.len(), last.line.unwrap().get()), (501, 502));
 }
 
 #[test]

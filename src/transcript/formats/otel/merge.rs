@@ -4,7 +4,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::Span;
-use crate::message::{Message, Role};
+use crate::message::{Message, Role, ToolCall};
 use crate::transcript::{Turn, json};
 
 /// What makes two records of a message the same message.
@@ -44,6 +44,7 @@ struct Merged {
     turns: Vec<Turn>,
     added: HashMap<Key, Added>,
     since_prompt: HashSet<Key>,
+    calls: HashSet<String>,
 }
 
 /// How often a message is in the conversation so far.
@@ -70,6 +71,8 @@ impl Merged {
             *met += 1;
             if *met > known {
                 self.add(key, &trace, turn);
+            } else {
+                self.add_new_calls(turn);
             }
         }
     }
@@ -77,9 +80,20 @@ impl Merged {
     fn add_output(&mut self, trace: Option<String>, output: Vec<Turn>) {
         for turn in output {
             let key = key(&turn.message);
-            if !self.since_prompt.contains(&key) {
+            if self.since_prompt.contains(&key) {
+                self.add_new_calls(turn);
+            } else {
                 self.add(key, &trace, turn);
             }
+        }
+    }
+
+    /// An agent may say the same words before each of its calls.
+    fn add_new_calls(&mut self, repeat: Turn) {
+        let mut calls = repeat.message.calls;
+        calls.retain(|call| self.calls.insert(call_key(call)));
+        if !calls.is_empty() {
+            self.turns.push(Message { calls, ..Message::assistant("") }.into());
         }
     }
 
@@ -94,6 +108,7 @@ impl Merged {
         }
         added.times += 1;
         added.times_in_trace += 1;
+        self.calls.extend(turn.message.calls.iter().map(call_key));
         self.turns.push(turn);
     }
 }
@@ -102,11 +117,14 @@ fn key(message: &Message) -> Key {
     let text = message.content.trim();
     let identity = match &message.answers {
         Some(call) => call.clone(),
-        None if !text.is_empty() => text.to_owned(),
-        // One span has a call's arguments as an object, and the next as a string.
-        None => (message.calls.iter())
-            .map(|call| format!("{}{}", call.name, json::unquoted(&call.input.as_str().into())))
-            .collect(),
+        // An application joins a reply's parts in its own way before it resends them.
+        None if !text.is_empty() => text.split_whitespace().collect(),
+        None => message.calls.iter().map(call_key).collect(),
     };
     (message.role, identity)
+}
+
+/// One span has a call's arguments as an object, and the next as a string.
+fn call_key(call: &ToolCall) -> String {
+    format!("{}{}", call.name, json::unquoted(&call.input.as_str().into()))
 }

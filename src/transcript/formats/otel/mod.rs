@@ -4,18 +4,59 @@
 
 mod attributes;
 mod merge;
+mod traces;
 
-use foldhash::HashMap;
 use serde_json::Value;
 
 pub(in crate::transcript) use merge::merge;
 
+use super::definition::Definition;
 use crate::message::{Message, Role};
 use crate::transcript::annotations::one_or_many;
 use crate::transcript::content::{self, Content};
 use crate::transcript::json::{self, Lookup};
-use crate::transcript::record::{self, Part, Record, Records};
-use crate::transcript::{ReadOptions, Turn, message};
+use crate::transcript::reading::Reading;
+use crate::transcript::{ReadOptions, Turn, message, record};
+
+pub(super) const FORMAT: Definition = Definition {
+    log: Some(|_| Box::<traces::Traces>::default()),
+    ..Definition::expecting(
+        "spans that recorded their messages, in `gen_ai.input.messages` or `gen_ai.prompt.N`",
+    )
+};
+
+/// How the attributes start that hold a tool's or a retriever's side of what the model's spans
+/// record, or describe the program.
+const ASIDES: &[&str] = &[
+    "gen_ai.tool.",
+    "gen_ai.agent.",
+    "gen_ai.request.",
+    "gen_ai.retrieval.",
+    "llm.request.",
+    "llm.tools.",
+    "llm.invocation_parameters",
+    "llm.prompt_template.",
+    "tool.",
+    "retrieval.",
+    "embedding.",
+    "reranker.",
+    "ai.prompt.tool",
+    "ai.toolCall.",
+    "ai.schema",
+    "ai.settings.",
+    "ai.request.",
+    "ai.telemetry.",
+    "ai.response.reasoning",
+    "ai.response.providerMetadata",
+    "gcp.vertex.agent.tool_",
+    "exception.",
+    "error.",
+    "http.",
+    "db.",
+    "code.",
+    "logfire.",
+    "user_agent.",
+];
 
 /// The keys that lead from the top of an export down to its spans and log records.
 const CONTAINERS: &[&str] = &[
@@ -54,12 +95,41 @@ impl Time {
 }
 
 impl Span {
+    /// With the times that `source` gives.
+    pub(super) fn new(
+        source: &Value,
+        trace: Option<String>,
+        input: Vec<Turn>,
+        output: Vec<Turn>,
+    ) -> Span {
+        let starts = ["start_time_unix_nano", "start_time", "time_unix_nano", "timestamp"];
+        let start = Time::of(source.any(&starts));
+        let end = match source.any(&["end_time_unix_nano", "end_time"]) {
+            Value::Null => {
+                Time(start.0.saturating_add(Time::of(source.at("duration")).0), start.1.clone())
+            }
+            end => Time::of(end),
+        };
+        Span { trace, end: end.max(start.clone()), start, input, output, event_of: None }
+    }
+
+    /// The whole conversation, as it stood when `source` ended.
+    pub(super) fn history_at_end(source: &Value, trace: Option<String>, turns: Vec<Turn>) -> Span {
+        let span = Span::new(source, trace, turns, Vec::new());
+        Span { start: span.end.clone(), ..span }
+    }
+
+    pub(super) fn checked(self, options: &ReadOptions) -> Result<Span, String> {
+        record::check_message_sizes(&self.input, options)?;
+        record::check_message_sizes(&self.output, options).map(|()| self)
+    }
+
     pub(in crate::transcript) fn text_bytes(&self) -> u64 {
         self.input.iter().chain(&self.output).map(record::text_bytes).sum()
     }
 }
 
-pub(super) fn matches(record: &Value) -> bool {
+fn matches(record: &Value) -> bool {
     is_span(record) || CONTAINERS.iter().any(|key| one_or_many(record.at(key)).iter().any(matches))
 }
 
@@ -72,84 +142,46 @@ fn trace_id(span: &Value) -> Option<String> {
     span.id(&["trace_id"]).or_else(|| span.at("context").id(&["trace_id"]))
 }
 
-fn collect<'a>(record: &'a Value, spans: &mut Vec<&'a Value>) {
+fn collect<'a>(record: &'a Value, reading: &Reading<'_>, spans: &mut Vec<&'a Value>) {
+    reading.take_keys(record, &["resource", "scope", "status", "process", "processes"]);
     if is_span(record) {
         return spans.push(record);
     }
     for key in CONTAINERS {
-        one_or_many(record.at(key)).iter().for_each(|inner| collect(inner, spans));
+        one_or_many(record.at(key)).iter().for_each(|inner| collect(inner, reading, spans));
     }
 }
 
-/// Adds a part for each span that recorded messages.
-pub(super) fn read(line: u64, record: &Value, options: &ReadOptions, records: &mut Records) {
-    let mut sources = Vec::new();
-    collect(record, &mut sources);
-    let sources: Vec<_> =
-        sources.into_iter().map(|source| (source, attributes::of(source))).collect();
-    let named = |attributes: &Value| attributes.id(&["gen_ai.conversation.id", "session.id"]);
-    let by_trace: HashMap<_, _> = sources
-        .iter()
-        .filter_map(|(source, attributes)| trace_id(source).zip(named(attributes)))
-        .collect();
-    for (source, attributes) in &sources {
-        let record = match span(source, attributes, options) {
-            Ok(span) if span.input.is_empty() && span.output.is_empty() => continue,
-            Ok(span) => {
-                let of_trace = || {
-                    span.trace.as_ref().map(|trace| by_trace.get(trace).unwrap_or(trace).clone())
-                };
-                Record::Part(
-                    named(attributes).or_else(of_trace),
-                    Part { spans: vec![span], ..Part::default() },
-                )
-            }
-            Err(why) => {
-                Record::Fault(format!("span {}: {why}", json::excerpt(source.word("name"))))
-            }
-        };
-        records.push_back((line, record));
-    }
-}
-
-fn span(source: &Value, attributes: &Value, options: &ReadOptions) -> Result<Span, String> {
-    let start = Time::of(source.any(&[
-        "start_time_unix_nano",
-        "start_time",
-        "time_unix_nano",
-        "timestamp",
-    ]));
-    let end = match source.any(&["end_time_unix_nano", "end_time"]) {
-        Value::Null => {
-            Time(start.0.saturating_add(Time::of(source.at("duration")).0), start.1.clone())
-        }
-        end => Time::of(end),
-    };
-    let end = end.max(start.clone());
-    let mut span = Span { trace: trace_id(source), start, end, ..Span::default() };
-    span.add_attributes(attributes, options)?;
+fn span(source: &Value, attributes: &Value, reading: &Reading<'_>) -> Result<Span, String> {
+    let mut span = Span::new(source, trace_id(source), Vec::new(), Vec::new());
+    span.add_attributes(attributes, reading)?;
     for event in source.list("events") {
         let attributes = attributes::of(event);
-        span.add_attributes(&attributes, options)?;
+        span.add_attributes(&attributes, reading)?;
         let body = json::unquoted(attributes.at("gen_ai.event.content"));
         span.add_event(
             event.word("name"),
             if body.is_object() { &body } else { &attributes },
-            options,
+            reading,
         )?;
     }
     if let Some(name) = source.id(&["event_name"]).or_else(|| attributes.id(&["event.name"])) {
         span.event_of = source.id(&["span_id"]);
-        span.add_event(&name, &json::unquoted(&attributes::plain(source.at("body"))), options)?;
+        span.add_event(&name, &json::unquoted(&attributes::plain(source.at("body"))), reading)?;
     }
-    span.check_sizes(options)?;
-    Ok(span)
+    span.checked(reading)
 }
 
 impl Span {
-    fn add_attributes(&mut self, attributes: &Value, options: &ReadOptions) -> Result<(), String> {
+    fn add_attributes(&mut self, attributes: &Value, reading: &Reading<'_>) -> Result<(), String> {
+        for (key, value) in attributes.as_object().into_iter().flatten() {
+            if ASIDES.iter().any(|start| key.starts_with(start)) {
+                reading.take(value);
+            }
+        }
         if attributes.word("gen_ai.operation.name") == "execute_tool" {
-            let output = attributes.any(&["gen_ai.tool.call.result", "gen_ai.output"]);
+            let output =
+                reading.take(attributes.any(&["gen_ai.tool.call.result", "gen_ai.output"]));
             let (id, name) =
                 (attributes.id(&["gen_ai.tool.call.id"]), attributes.id(&["gen_ai.tool.name"]));
             if !output.is_null() {
@@ -158,19 +190,63 @@ impl Span {
             return Ok(());
         }
         let instructions = json::unquoted(attributes.at("gen_ai.system_instructions"));
-        message::push_instructions(&instructions, &mut self.input);
-        let input = ["gen_ai.input.messages", "gen_ai.prompt", "llm.input_messages"];
-        read_messages(attributes, &input, Role::User, options, &mut self.input)?;
+        message::push_instructions(&instructions, reading, &mut self.input);
+        let input =
+            ["gen_ai.input.messages", "gen_ai.prompt", "llm.input_messages", "ai.prompt.messages"];
+        read_messages(attributes, &input, Role::User, reading, &mut self.input)?;
         let output = ["gen_ai.output.messages", "gen_ai.completion", "llm.output_messages"];
-        read_messages(attributes, &output, Role::Assistant, options, &mut self.output)?;
+        read_messages(attributes, &output, Role::Assistant, reading, &mut self.output)?;
         if self.output.is_empty() && attributes.has("gen_ai.output") {
-            self.output.push(any_agent_output(attributes.at("gen_ai.output")).into());
+            let output = reading.take(attributes.at("gen_ai.output"));
+            reading.take(&json::unquoted(output));
+            self.output.push(any_agent_output(output).into());
+        }
+        self.add_ai_sdk(attributes, reading)?;
+        self.add_values(attributes, reading)
+    }
+
+    /// The Vercel AI SDK's outer span has the caller's arguments, and each has the response.
+    fn add_ai_sdk(&mut self, attributes: &Value, reading: &Reading<'_>) -> Result<(), String> {
+        let request = json::unquoted(attributes.at("ai.prompt"));
+        if self.input.is_empty() && request.is_object() {
+            message::push_instructions(request.at("system"), reading, &mut self.input);
+            match request.any(&["messages", "prompt"]) {
+                Value::Array(messages) => message::read_all(messages, reading, &mut self.input)?,
+                prompt => message::push_words(Role::User, prompt, reading, &mut self.input)?,
+            }
+        }
+        let said = attributes.any(&["ai.response.text", "ai.response.object", "ai.result.text"]);
+        let mut content = Content::of(&json::text(reading.take(said)).into());
+        let calls = json::unquoted(attributes.at("ai.response.toolCalls"));
+        one_or_many(&calls).iter().for_each(|call| content.add_call(call));
+        if content.is_blank() || !self.output.is_empty() {
+            return Ok(());
+        }
+        message::push(Role::Assistant, content, &Value::Null, reading, &mut self.output)
+    }
+
+    /// OpenInference gives every span an input and an output. A model's repeat its messages, and
+    /// an agent's are the prompt and the reply if they are plain text.
+    fn add_values(&mut self, attributes: &Value, reading: &Reading<'_>) -> Result<(), String> {
+        let kind = attributes.word("openinference.span.kind");
+        let sides = [
+            ("input.value", Role::User, &mut self.input),
+            ("output.value", Role::Assistant, &mut self.output),
+        ];
+        for (key, role, turns) in sides.into_iter().filter(|_| !kind.is_empty()) {
+            let value = attributes.at(key);
+            let is_words = json::unquoted(value).is_string();
+            if turns.is_empty() && matches!(kind, "LLM" | "AGENT") && is_words {
+                message::push_words(role, value, reading, turns)?;
+            } else if !turns.is_empty() || kind != "LLM" {
+                reading.take(value);
+            }
         }
         Ok(())
     }
 
     /// Up to version 1.36 of the conventions, each message was an event.
-    fn add_event(&mut self, name: &str, body: &Value, options: &ReadOptions) -> Result<(), String> {
+    fn add_event(&mut self, name: &str, body: &Value, reading: &Reading<'_>) -> Result<(), String> {
         let role = name.strip_prefix("gen_ai.").and_then(|name| name.strip_suffix(".message"));
         let (role, body, turns) = match role.and_then(message::role_named) {
             Some(role) => (role, body, &mut self.input),
@@ -180,21 +256,17 @@ impl Span {
             }
             None => (Role::Assistant, body, &mut self.output),
         };
-        let mut content = Content::of(&parts(body.any(&["content", "message"])));
+        let mut content = Content::said_by(role, &parts(body.any(&["content", "message"])));
         body.list("tool_calls").iter().for_each(|call| content.add_call(call));
-        if content.text.is_empty() && content.calls.is_empty() && content.results.is_empty() {
+        content.account(reading);
+        if content.is_blank() {
             return Ok(());
         }
         if role == Role::Tool && content.results.is_empty() {
             turns.push(content::result(body.id(&["id"]), None, &content.text.into()).into());
             return Ok(());
         }
-        message::push(role, content, &Value::Null, options, turns)
-    }
-
-    fn check_sizes(&self, options: &ReadOptions) -> Result<(), String> {
-        record::check_message_sizes(&self.input, options)?;
-        record::check_message_sizes(&self.output, options)
+        message::push(role, content, &Value::Null, reading, turns)
     }
 }
 
@@ -203,7 +275,7 @@ fn read_messages(
     attributes: &Value,
     keys: &[&str],
     usual_role: Role,
-    options: &ReadOptions,
+    reading: &Reading<'_>,
     turns: &mut Vec<Turn>,
 ) -> Result<(), String> {
     let mut found = keys.iter().map(|key| (key, attributes::gathered(attributes, key)));
@@ -222,11 +294,12 @@ fn read_messages(
             *content = parts(content);
         }
         if message::is_message(&source) {
-            message::read(&source, options, turns)?;
+            message::read(&source, reading, turns)?;
         } else if source.has("content") || source.has("tool_calls") {
-            message::read_as(usual_role, &source, options, turns)?;
+            message::read_as(usual_role, &source, reading, turns)?;
         } else if !source.has("finish_reason") {
-            turns.push(Message::new(usual_role, json::text(&source)).into());
+            let text = json::text(reading.take(&source));
+            message::push_words(usual_role, &text.into(), reading, turns)?;
         }
     }
     Ok(())
