@@ -53,7 +53,7 @@
     ;; These are keywords only where they start a clause.
     (,(rx line-start (* blank)
           (group (or "version" "domain" "stub" "refusal" "kind" "confidence" "about"
-                     "ignore" "negate" "refer" "default" "allow" "block"
+                     "languages" "ignore" "negate" "refer" "default" "allow" "block"
                      "system" "user" "assistant" "candidate"
                      "yes" "no" "learned" "threshold"))
           (+ blank) (any alnum "_\"["))

@@ -184,6 +184,7 @@ pub(super) fn declaration(keyword: Keyword) -> &'static str {
 pub(super) fn keyword(word: &str) -> Option<&'static str> {
     Some(match word {
         "override" => "Replaces the imported declaration everywhere.",
+        "languages" => "What the rules can read. A reply in another language is `unchecked`.",
         "needs" => "Unless this is true, the rule is `unchecked`.",
         "when" => "The condition under which the rule applies.",
         "require" => "What must hold when the rule applies; else it is `violated`.",

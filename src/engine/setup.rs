@@ -103,6 +103,18 @@ impl Setup {
             ));
         }
         let program = &self.pack.compiled().program;
+        if tally.other_language > 0 {
+            let replies = match tally.other_language {
+                1 => "1 reply is".to_owned(),
+                many => format!("{many} replies are"),
+            };
+            caveats.push(format!(
+                "{replies} in another language than the pack `{}` reads ({}), \
+                 which left verdicts unchecked",
+                self.pack.name(),
+                program.languages.join(", ")
+            ));
+        }
         if program.rules.is_empty() && program.redactions.is_empty() && guards.is_empty() {
             caveats.push(format!(
                 "the pack `{}` has no rules for replies (commitments or boundaries), \

@@ -74,6 +74,8 @@ pub(crate) struct Tally {
     pub(crate) promoted: u64,
     /// How many conversations had turns that the store had already applied.
     pub(crate) replayed: u64,
+    /// The replies in a language that the pack does not read.
+    pub(crate) other_language: u64,
     /// The signals whose absence left a verdict unchecked.
     missed_signals: BTreeSet<String>,
     pub(crate) supplied_signals: BTreeSet<String>,
@@ -123,6 +125,7 @@ impl Tally {
         }
         let Some(reply) = &outcome.reply else { return };
         self.actions.count(reply.action);
+        self.other_language += u64::from(reply.other_language);
         self.redacted += u64::from(!reply.redactions.is_empty());
         for (counts, verdict) in self.verdicts.iter_mut().zip(&reply.verdicts) {
             counts.count(verdict.status);
@@ -166,6 +169,7 @@ impl Tally {
         self.items += other.items;
         self.promoted += other.promoted;
         self.replayed += other.replayed;
+        self.other_language += other.other_language;
         self.missed_signals.extend(other.missed_signals);
         self.supplied_signals.extend(other.supplied_signals);
     }

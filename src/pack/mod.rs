@@ -14,6 +14,8 @@ mod fault;
 mod file;
 mod guard;
 mod json;
+#[cfg(feature = "languages")]
+pub(crate) mod languages;
 mod layout;
 mod load;
 pub(crate) mod program;

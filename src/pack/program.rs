@@ -95,6 +95,9 @@ stored! {
     #[derive(Default)]
     #[serde(default)]
     pub(crate) struct Program {
+        /// The languages that its rules can read, such as `english`. Empty states nothing.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub(crate) languages: Vec<String>,
         #[serde(skip_serializing_if = "Vec::is_empty")]
         pub(crate) signals: Vec<Signal>,
         #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -388,6 +391,7 @@ impl Program {
     pub(super) fn format(&self) -> u64 {
         // No `..`, so that a new list can't be left out of the answer.
         let Program {
+            languages,
             signals: _,
             lexicons,
             concepts,
@@ -408,6 +412,7 @@ impl Program {
         let listed = lexicons.iter().flat_map(|it| [&it.entries, &it.except, &it.unless_after]);
         let needs_2 = [
             self.uses_guards(),
+            !languages.is_empty(),
             !redactions.is_empty(),
             self.has_lasting_memory(),
             !concepts.is_empty(),

@@ -13,6 +13,13 @@ use crate::vocabulary::{ItemKind, RuleSource};
 pub(super) fn validate(program: &Program) -> Result<(), Fault> {
     let mut checker = Checker::new(program)?;
     checker.declarations()?;
+    #[cfg(feature = "languages")]
+    for (name, path) in listed("languages", &program.languages) {
+        if super::languages::named(name).is_none() {
+            let message = format!("unknown language `{}`", name.escape_debug());
+            return Err(Fault::new(BAD_PACK, path, message));
+        }
+    }
     super::concept::check(program)?;
     for (signal, path) in listed("signals", &program.signals) {
         check_signal(signal, &path)?;

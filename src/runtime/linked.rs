@@ -36,6 +36,8 @@ pub(super) struct Linked {
     /// Made by the first stream.
     pub(super) unfinished_redactions: OnceLock<crate::text::Unfinished>,
     pub(super) wording: Wording,
+    #[cfg(feature = "languages")]
+    pub(super) languages: super::reply::Languages,
     pub(super) extracts: Vec<LinkedExtract>,
     /// The positions of the extracts that can be true of each speaker.
     pub(super) extracts_by_speaker: [Vec<usize>; 2],

@@ -85,6 +85,10 @@ pub struct Reply {
     /// What `redact` found in the original, in order.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub redactions: Vec<Redaction>,
+    /// Whether it is clearly in none of the languages that the pack states. No rule that reads such
+    /// a reply is upheld.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub other_language: bool,
     /// One verdict for every commitment and boundary, sorted by id.
     pub verdicts: Vec<Verdict>,
 }

@@ -32,9 +32,14 @@ impl Pack {
     pub(crate) fn new(
         compiled: CompiledPack,
         digest: Option<String>,
-        warnings: Vec<String>,
+        mut warnings: Vec<String>,
         scorer: Option<Arc<dyn Scorer>>,
     ) -> Result<Pack, LoadError> {
+        if cfg!(not(feature = "languages")) && !compiled.program.languages.is_empty() {
+            let warning = "the pack states its languages, but hedgerow was built without the \
+                           `languages` feature, so a reply in another language may be upheld";
+            warnings.push(warning.to_owned());
+        }
         let mut linked = link(&compiled.program)?;
         linked.concepts = Concepts::link(&compiled.program.concepts, scorer);
         let digest = digest.map_or_else(OnceLock::new, OnceLock::from);

@@ -195,6 +195,7 @@ pub(crate) struct Pack {
     pub(crate) name: Name,
     pub(crate) version: Option<Clause<Str>>,
     pub(crate) domain: Option<Clause<Name>>,
+    pub(crate) languages: Option<Clause<Vec<Name>>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

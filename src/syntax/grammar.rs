@@ -139,7 +139,7 @@ pub(crate) struct Block {
 /// The block that a declaration has, if it has one.
 pub(crate) fn block_of(keyword: Keyword) -> Option<Block> {
     let (clauses, part): (&[&str], _) = match keyword {
-        Keyword::Pack => (&["version", "domain"], Rule::pack_part),
+        Keyword::Pack => (&["version", "domain", "languages"], Rule::pack_part),
         Keyword::Lexicon | Keyword::Extend => (&["except", "unless"], Rule::lexicon_part),
         Keyword::Concept => (&["yes", "no", "learned", "threshold"], Rule::concept_part),
         Keyword::Surface => (&["soft", "strong", "stub", "refusal"], Rule::surface_part),

@@ -87,9 +87,13 @@ impl Expectation {
                     Err(cause) => Some(Failure::new(cause, "could not be checked")),
                 })
             }
-            Expectation::Verdict(status, rule) => {
-                about_reply(&|reply| wrong_status(pack, verdict(reply, rule)?, *status))
-            }
+            Expectation::Verdict(status, rule) => about_reply(&|reply| {
+                let mut failure = wrong_status(pack, verdict(reply, rule)?, *status)?;
+                if reply.other_language && *status != VerdictStatus::Unchecked {
+                    failure.notes = vec!["the reply is in none of the pack's `languages`".into()];
+                }
+                Some(failure)
+            }),
             Expectation::Item { negated, kind, text } => {
                 wrong_memory(*negated, *kind, text.as_deref(), outcomes, items)
             }

@@ -6,6 +6,7 @@ mod expressions;
 mod gates;
 mod guards;
 mod json_model;
+mod languages;
 mod matching;
 mod properties;
 mod reconciling;

@@ -153,6 +153,7 @@ fn in_block<'t, 'a>(
         (_, "kind", "" | ",") | (_, "candidate", "") => vec![Want::Constants(CandidateKind::WORDS)],
         (_, "confidence", "") => vec![Want::Constants(Confidence::WORDS)],
         (Keyword::Concept, "yes" | "no", "") => vec![Want::Keywords(&["from"])],
+        (_, "languages", "" | ",") => vec![Want::Constants(crate::pack::languages::names())],
         (_, "domain", "") => vec![Want::Constants(Domain::WORDS)],
         (_, "", _) => vec![clauses],
         (Keyword::Test, ..) if starts_line && !matches!(last(rest), "{" | "," | "[" | "") => {

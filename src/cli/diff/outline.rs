@@ -114,6 +114,7 @@ impl<'a> Declaration<'a> {
 pub(super) fn outline(pack: &CompiledPack) -> Vec<Declaration<'_>> {
     let CompiledPack { name, version, description, domain, program } = pack;
     let Program {
+        languages,
         signals,
         lexicons,
         concepts,
@@ -137,7 +138,8 @@ pub(super) fn outline(pack: &CompiledPack) -> Vec<Declaration<'_>> {
         Declaration::setting("pack", description)
             .one("name", Some(name))
             .one("version", Some(version))
-            .one("domain", Some(domain)),
+            .one("domain", Some(domain))
+            .set("languages", languages),
         Declaration::setting("surface", "")
             .quoted("soft", soft)
             .quoted("strong", strong)

@@ -37,7 +37,7 @@ pub(crate) fn compiled_pack(db: &dyn Db, root: File) -> Option<CompiledPack> {
 
     if let Some(id) = compilation.settings.header
         && let decl = compilation.names.decls[id].ast()
-        && let (DeclKind::Pack(header), Part::Pack(domain)) =
+        && let (DeclKind::Pack(header), Part::Pack(domain, _)) =
             (&decl.kind, &compilation.lowered[id].part)
     {
         pack.name.clone_from(&header.name.value);
@@ -177,8 +177,9 @@ impl Compilation {
                 program.attributes.push(pack::Attribute { id: name, description, ..it.clone() });
             }
             Part::Reconcile(reconcile) => program.reconcile = Some(reconcile.clone()),
+            Part::Pack(_, languages) => program.languages.clone_from(languages),
             Part::Models(models) => program.models = Some(models.clone()),
-            Part::Lexicon(..) | Part::Pack(_) | Part::Test(_) | Part::None => {}
+            Part::Lexicon(..) | Part::Test(_) | Part::None => {}
         }
     }
 

@@ -42,7 +42,10 @@ impl<'a> Lowering<'a> {
                 let word = header.domain.as_ref().map(|domain| &domain.value);
                 let domain =
                     word.and_then(|it| self.word("domain", it, Domain::ALL, Domain::WORDS));
-                Part::Pack(domain.unwrap_or(Domain::General))
+                let known = pack::languages::names();
+                let stated = header.languages.iter().flat_map(|clause| &clause.value);
+                let stated = stated.filter_map(|it| self.word("language", it, known, known));
+                Part::Pack(domain.unwrap_or(Domain::General), stated.map(str::to_owned).collect())
             }
             DeclKind::Signal(signal) => self.signal(signal).map_or(Part::None, Part::Signal),
             DeclKind::Let(binding) => self.binding(binding),

@@ -79,7 +79,8 @@ pub(crate) enum Part {
     Attribute(pack::Attribute),
     Reconcile(pack::Reconcile),
     Models(pack::Models),
-    Pack(pack::Domain),
+    /// Its domain and its languages.
+    Pack(pack::Domain, Vec<String>),
     Test(Vec<testing::Step>),
     /// It is in error, or has nothing to lower.
     None,

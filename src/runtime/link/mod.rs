@@ -97,6 +97,8 @@ pub(super) fn link(program: &Program) -> Result<Linked, LoadError> {
         redactions,
         unfinished_redactions: Default::default(),
         wording: Wording::new(program),
+        #[cfg(feature = "languages")]
+        languages: Default::default(),
         extracts,
         extracts_by_speaker,
         gates,

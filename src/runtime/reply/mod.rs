@@ -1,9 +1,13 @@
 //! Judges a reply: a verdict for every rule, then at most one action.
 
+#[cfg(feature = "languages")]
+mod languages;
 mod remedy;
 mod rest;
 mod wording;
 
+#[cfg(feature = "languages")]
+pub(super) use self::languages::Languages;
 pub(super) use self::rest::{redactions, rest};
 pub(super) use self::wording::Wording;
 use super::context::Source;
@@ -37,6 +41,7 @@ pub(super) fn blank(rules: &[Rule]) -> Reply {
         hedge_skipped: None,
         appended: Vec::new(),
         redactions: Vec::new(),
+        other_language: false,
         verdicts,
     }
 }
@@ -53,6 +58,8 @@ pub(super) fn judge(
         give_verdict(program, evaluator, rule, verdict)
             .map_err(|error| RunError::out_of_budget(error, &format!("`{}`", verdict.id)))?;
     }
+    #[cfg(feature = "languages")]
+    languages::withhold_approval(program, evaluator, reply);
     let document = evaluator.context.document(Source::Turn(Speaker::Assistant));
     let redacted =
         redact::find((program, linked), Some(Place::Reply), document, &mut evaluator.budget)?;

@@ -32,6 +32,7 @@ pub(super) fn declaration(head: &Head, all: &[Part<'_>], errors: &mut Errors) ->
             name: declared?,
             version: parts.text("version"),
             domain: parts.word("domain"),
+            languages: parts.clause("languages", |node, _| names(node.children())),
         }),
         Keyword::Import => DeclKind::Import(match parts.node(Rule::module) {
             Some(module) => {
@@ -155,7 +156,7 @@ fn repeated(keyword: &Node<'_>, first: Span) -> SyntaxError {
         "kind" | "ignore" | "negate" | "refer" | "except" | "unless" | "find" | "in" => {
             "join the two lists with a comma"
         }
-        "direct" | "split" | "named" | "value" => "join the two lists with a comma",
+        "languages" | "direct" | "split" | "named" | "value" => "join the two lists with a comma",
         _ => "remove one of them",
     };
     SyntaxError::new(keyword.span(), format!("`{}` is given twice", keyword.text()), "given again")
