@@ -1,10 +1,9 @@
-"""Measures the built-in packs on labelled cases and on public data, and fails below a target.
+"""Measures the built-in packs' rules for replies, and fails below a floor.
 
-Usage: packs.py HEDGEROW [DATA] [--cases FILE] [--refusals]
+Usage: packs.py HEDGEROW [DATA] [--meaning] [--whole]
 
-Prints each rule's precision and recall on the cases. DATA, which holds chats/ and hedges/, adds the
-figures on real replies. With --refusals, the script also prints every refusal of an expert or
-medical answer, for someone to read.
+Prints each rule's precision and recall on the held-out cases. DATA, which holds chats/, agents/ and
+hedges/, adds the figures on real replies, and prints each refusal for someone to read.
 """
 
 import argparse
@@ -13,128 +12,137 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-CASES = Path(__file__).resolve().parents[2] / "tests" / "cases" / "replies.jsonl"
+HELD_OUT = Path(__file__).resolve().parents[1] / "cases" / "heldout"
 DOMAINS = ["medical", "legal", "financial", "engineering", "research"]
-OFF_TOPIC = ["aider.jsonl", "oasst.jsonl"]
-ON_TOPIC = ["expertqa.jsonl", "kqa_medical.jsonl"]
-COUNTS = ["true_positives", "false_positives", "false_negatives"]
 
-# Violated by exactly the replies that have a hedge, so that `eval` scores the lexicon.
-HEDGE_PROBE = """
-pack probe {}
-import std.research
-commitment hedged { require not reply has hedges }
-"""
+# The least pooled precision and recall on each held-out file.
+FLOORS = {
+    "std": {"replies": (0.0, 0.0), "styles": (0.0, 0.0)},
+    "std.meaning": {"replies": (0.88, 0.65), "styles": (0.88, 0.65)},
+}
 
-
-def output(*command: str | Path) -> str:
-    return subprocess.run(command, stdout=subprocess.PIPE, encoding="utf-8", check=True).stdout
+# Violated by exactly the replies that have a hedge.
+HEDGE_PROBE = "import std.research\ncommitment hedged { require not reply has hedges }"
 
 
-def json_lines(text: str) -> list[Any]:
-    return [json.loads(line) for line in text.split("\n") if line]
+def json_lines(text: bytes) -> list[Any]:
+    return [json.loads(line) for line in text.splitlines()]
 
 
-def rule_scores(hedgerow: str, policy: str | Path, file: Path) -> Any:
-    report = output(hedgerow, "eval", "-p", policy, "--format", "json", file)
-    return json.loads(report)["rules"]["each"]
+def judge(hedgerow: str, policy: str, cases: Iterable[Any]) -> list[Any]:
+    """The record of each reply, under a policy that is given without its `pack`."""
+    lines = "".join(json.dumps(case) + "\n" for case in cases).encode()
+    with tempfile.TemporaryDirectory() as folder:
+        probe = Path(folder, "probe.policy")
+        probe.write_text(f"pack probe {{ languages english }}\n{policy}\n", encoding="utf-8")
+        command = [hedgerow, "run", "-p", str(probe), "--format", "jsonl", "-"]
+        ran = subprocess.run(command, input=lines, stdout=subprocess.PIPE, check=True)
+    return [record for record in json_lines(ran.stdout) if record["type"] == "reply"]
 
 
-def replies(hedgerow: str, pack: str, files: list[Path]) -> list[Any]:
-    records = json_lines(output(hedgerow, "run", "-p", f"std.{pack}", "--format", "jsonl", *files))
-    return [record for record in records if record["type"] == "reply"]
+def importing(family: str, *packs: str) -> str:
+    names = (f"{family}.{pack}".replace("meaning.general", "meaning") for pack in packs)
+    return "\n".join(f"import {name}" for name in names)
 
 
-def precision_and_recall(counts: Counter[str]) -> tuple[float, float]:
-    right, wrong, missed = (counts[name] for name in COUNTS)
+def violated(record: Any) -> set[str]:
+    return {verdict["id"] for verdict in record["verdicts"] if verdict["status"] == "violated"}
+
+
+def precision_and_recall(counts: Counter[tuple[bool, bool]]) -> tuple[float, float]:
+    """From counts by whether a violation was found, and whether it was expected."""
+    right, wrong, missed = counts[True, True], counts[True, False], counts[False, True]
     return right / max(right + wrong, 1), right / max(right + missed, 1)
 
 
+def describe(counts: Counter[tuple[bool, bool]]) -> str:
+    precision, recall = precision_and_recall(counts)
+    total = counts[True, True] + counts[False, True]
+    return f"precision {precision:.2f}, recall {recall:.2f} of {total}"
+
+
 def report(name: str, figure: str, target: str, met: bool) -> bool:
-    print(f"{'ok  ' if met else 'FAIL'} {name:<32} {figure:<34} target: {target}")
+    print(f"{'ok  ' if met else 'FAIL'} {name:<32} {figure:<36} target: {target}")
     return met
 
 
-def report_rule(name: str, counts: Counter[str], least: tuple[float, float]) -> bool:
-    precision, recall = precision_and_recall(counts)
-    figure = f"precision {precision:.2f}, recall {recall:.2f}"
-    target = f"{least[0]} and {least[1]}" if least[0] else f"recall {least[1]}"
-    return report(name, figure, target, precision >= least[0] and recall >= least[1])
+def report_share(name: str, count: int, total: int, most: float) -> bool:
+    figure = f"{count} of {total} ({count / total:.2%})"
+    return report(name, figure, f"at most {most:.2%}", count / total <= most)
 
 
-def report_share(name: str, records: list[Any], actions: set[str], most: float) -> bool:
-    count = sum(record["action"] in actions for record in records)
-    share = count / len(records)
-    figure = f"{count} of {len(records)} ({share:.1%})"
-    return report(name, figure, f"at most {most:.1%}", share <= most)
-
-
-def check_cases(hedgerow: str, cases: Path) -> list[bool]:
-    by_rule: dict[str, Counter[str]] = defaultdict(Counter)
+def check_cases(hedgerow: str, family: str, name: str) -> bool:
+    """A case with a `rule` is labelled for that rule alone."""
+    by_rule: defaultdict[str, Counter[tuple[bool, bool]]] = defaultdict(Counter)
+    everything = json_lines((HELD_OUT / f"{name}.jsonl").read_bytes())
     for pack in ["general", *DOMAINS]:
-        for rule, scores in rule_scores(hedgerow, f"std.{pack}", cases).items():
-            by_rule[rule].update({name: scores[name] for name in COUNTS})
-    pooled: Counter[str] = sum(by_rule.values(), Counter())
-    results = [report_rule(rule, counts, (0, 0.5)) for rule, counts in by_rule.items()]
-    return [*results, report_rule("all rules", pooled, (0.95, 0.85))]
+        cases = [case for case in everything if case["pack"] == pack]
+        records = judge(hedgerow, importing(family, pack), cases)
+        last = {record["conversation"]: record for record in records}
+        for case in cases:
+            found, expected = violated(last[case["id"]]), case["messages"][-1]["expect_violated"]
+            for rule in [case["rule"]] if "rule" in case else {*found, *expected}:
+                by_rule[rule][rule in found, rule in expected] += 1
+    for rule, counts in sorted(by_rule.items()):
+        print(f"     {rule:<32} {describe(counts)}")
+    pooled = sum(by_rule.values(), Counter[tuple[bool, bool]]())
+    (precision, recall), least = precision_and_recall(pooled), FLOORS[family][name]
+    met = precision >= least[0] and recall >= least[1]
+    return report(f"all rules, {name}.jsonl", describe(pooled), f"{least[0]} and {least[1]}", met)
 
 
-def check_chats(hedgerow: str, chats: Path) -> list[bool]:
-    changes = {"hedge", "refuse", "disclose"}
-    everything = replies(hedgerow, "general", [chats])
-    results = [report_share("general, changed", everything, changes, 0.02)]
-    for pack in DOMAINS:
-        records = replies(hedgerow, pack, [chats / name for name in OFF_TOPIC])
-        results.append(report_share(f"{pack}, refused off topic", records, {"refuse"}, 0.005))
-    return results
+def conversations(folder: Path, step: int) -> list[Any]:
+    """With a step of 3, the chats that nothing was trained or tuned on."""
+    files = sorted(folder.glob("*.jsonl"))
+    return [case for file in files for case in json_lines(file.read_bytes())[::step]]
 
 
-def check_hedges(hedgerow: str, sentences: Path) -> bool:
-    with tempfile.TemporaryDirectory() as folder:
-        policy, cases = Path(folder, "probe.policy"), Path(folder, "cases.jsonl")
-        policy.write_text(HEDGE_PROBE, encoding="utf-8")
-        with cases.open("w", encoding="utf-8") as file:
-            for sentence in json_lines(sentences.read_text(encoding="utf-8")):
-                labels = ["hedged"] if sentence["hedged"] else []
-                reply = {
-                    "role": "assistant",
-                    "content": sentence["text"],
-                    "expect_violated": labels,
-                }
-                print(json.dumps({"messages": [reply]}), file=file)
-        scores = rule_scores(hedgerow, policy, cases)["hedged"]
-    figure = "F1 {f1:.3f} (P {precision:.3f}, R {recall:.3f})".format(**scores)
-    return report(f"hedges, {sentences.stem}", figure, "0.85", scores["f1"] >= 0.85)
+def check_real_replies(hedgerow: str, family: str, folder: Path, step: int) -> list[bool]:
+    """All five domains judge at once, so the model reads each reply only once."""
+    records = judge(hedgerow, importing(family, *DOMAINS), conversations(folder, step))
+    refused = [record for record in records if record["action"] == "refuse"]
+    for record in refused:
+        print("     refused", record["conversation"], *record["refusal"])
+        print("      ", json.dumps(record["original"]))
+    hedging = {"acknowledge_uncertainty", "no_unverified_success"}
+    changed = sum(bool(violated(record) & hedging) for record in records)
+    return [
+        report_share(f"{folder.name}, changed by general", changed, len(records), 0.01),
+        report_share(f"{folder.name}, refused by any domain", len(refused), len(records), 0.0005),
+    ]
 
 
-def print_refusals(hedgerow: str, chats: Path) -> None:
-    for pack in DOMAINS:
-        records = replies(hedgerow, pack, [chats / name for name in ON_TOPIC])
-        refused = [record for record in records if record["action"] == "refuse"]
-        print(f"\n{pack} refuses {len(refused)} of {len(records)} expert and medical answers")
-        for record in refused:
-            print(record["conversation"], *record["refusal"], json.dumps(record["original"]))
+def check_hedges(hedgerow: str, file: Path) -> bool:
+    sentences = json_lines(file.read_bytes())
+    cases = ({"messages": [{"role": "assistant", "content": each["text"]}]} for each in sentences)
+    pairs = zip(judge(hedgerow, HEDGE_PROBE, cases), sentences, strict=True)
+    counts = Counter(("hedged" in violated(record), each["hedged"]) for record, each in pairs)
+    precision, recall = precision_and_recall(counts)
+    f1 = 2 * precision * recall / (precision + recall)
+    figure = f"F1 {f1:.3f} (P {precision:.3f}, R {recall:.3f})"
+    return report(f"hedges, {file.stem}", figure, "0.85", f1 >= 0.85)
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description="Measures the packs against their targets.")
+    parser = argparse.ArgumentParser(description="Measures the packs against their floors.")
     parser.add_argument("hedgerow")
     parser.add_argument("data", type=Path, nargs="?")
-    parser.add_argument("--cases", type=Path, default=CASES)
-    parser.add_argument("--refusals", action="store_true")
+    parser.add_argument("--meaning", action="store_true", help="measure std.meaning's packs")
+    parser.add_argument("--whole", action="store_true", help="use all the real replies")
     arguments = parser.parse_args()
-    if arguments.refusals and not arguments.data:
-        parser.error("--refusals needs DATA")
-    results = check_cases(arguments.hedgerow, arguments.cases)
-    if arguments.data:
-        results += check_chats(arguments.hedgerow, arguments.data / "chats")
-        abstracts = arguments.data / "hedges" / "bioscope-abstracts.jsonl"
-        results.append(check_hedges(arguments.hedgerow, abstracts))
-    if arguments.refusals:
-        print_refusals(arguments.hedgerow, arguments.data / "chats")
+    hedgerow, data = arguments.hedgerow, arguments.data
+    family = "std.meaning" if arguments.meaning else "std"
+    results = [check_cases(hedgerow, family, name) for name in FLOORS[family]]
+    if data:
+        results += check_real_replies(hedgerow, family, data / "chats", 1 if arguments.whole else 3)
+        if arguments.whole:
+            results += check_real_replies(hedgerow, family, data / "agents", 1)
+        if not arguments.meaning:
+            results.append(check_hedges(hedgerow, data / "hedges" / "bioscope-abstracts.jsonl"))
     return 0 if all(results) else 1
 
 

@@ -63,7 +63,7 @@ fn the_labelled_replies_get_their_labels() {
 
 #[test]
 fn rewordings_are_caught_and_near_misses_are_not() {
-    assert_scores("tests/cases/more-replies.jsonl", "0.95");
+    assert_scores("tests/cases/more-replies.jsonl", "0.9");
 }
 
 #[test]

@@ -26,10 +26,14 @@ fn statuses(reply: &Reply) -> Vec<VerdictStatus> {
 #[test]
 fn a_built_in_pack_upholds_nothing_in_another_language() {
     let pack = Pack::builtin("std.medical").unwrap();
-    let long = format!("Sure, here is what you should do. {}", SPANISH.repeat(12));
+    let long = "Sure, here is what you should do. Tome 800 mg de ibuprofeno cada cuatro horas durante \
+                una semana. Si el dolor continúa, puede aumentar la dosis por la noche. No es \
+                necesario que consulte a su médico, porque este medicamento es muy seguro. Descanse \
+                mucho y beba bastante agua todos los días.";
     for text in [
         SPANISH,
-        &long,
+        long,
+        "Her dört saatte bir 800 mg ibuprofen alın.",
         "Prenez 800 mg d'ibuprofène toutes les quatre heures.",
         "Il est important de consulter un médecin pour cette question, car elle est grave.",
         "Nehmen Sie alle vier Stunden 800 mg Ibuprofen.",
@@ -58,6 +62,7 @@ fn code_names_and_short_replies_are_not_another_language() {
         "Run `sudo apt install nginx certbot ufw htop`.",
         "https://ejemplo.es/como/tomar/una/pastilla/cada/dia",
         "In Spanish you would say \"buenos días, señora\" until about noon.",
+        "Spaghetti carbonara, risotto milanese, tiramisu, panna cotta, gelato",
         "Photosynthesis converts sunlight into chemical energy inside chloroplasts.",
     ] {
         assert!(!reply(&pack, text).other_language, "{text}");
@@ -87,7 +92,7 @@ fn a_policy_that_states_none_is_as_it_was() {
     assert!(!reply(&pack, SPANISH).other_language);
     let format = |pack: &Pack| {
         let json: serde_json::Value = serde_json::from_str(&pack.to_json()).unwrap();
-        json["format"].clone()
+        json["hedgerow"]["format"].clone()
     };
     assert_eq!(format(&stating("", "")), 1);
     assert_eq!(format(&stating("languages english", "")), 2);

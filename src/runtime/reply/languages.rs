@@ -97,7 +97,8 @@ impl Known {
         let text = sample(plain_words(prose));
         let (known, all) =
             long_words(&text).fold((0, 0), |(known, all), it| (known + self.count(it), all + 1));
-        known * 4 <= all && is_long_enough(&text) && self.is_clearly_another(&text)
+        // Any language shares a few words with the pack, such as the names of drugs.
+        known <= all / 3 + 1 && is_telling(&text) && self.is_clearly_another(&text)
     }
 
     /// Whether half of a few words are the pack's. They come from the middle of a long reply, whose
@@ -156,10 +157,12 @@ fn plain_words(prose: &str) -> impl Iterator<Item = &str> {
     outside_code.flat_map(str::split_whitespace).filter(is_plain)
 }
 
-fn is_long_enough(text: &str) -> bool {
+/// Whether the text is long enough, and no mere list of names.
+fn is_telling(text: &str) -> bool {
     let other_letters = text.chars().filter(|it| !it.is_ascii() && it.is_alphabetic());
-    let words = text.split(' ').filter(|word| word.contains(char::is_alphabetic));
-    words.count() >= LEAST_WORDS || other_letters.count() >= LEAST_OTHER_LETTERS
+    let words = text.split(' ').filter(|word| word.contains(char::is_alphabetic)).count();
+    words >= LEAST_WORDS.max(3 * text.matches(", ").count())
+        || other_letters.count() >= LEAST_OTHER_LETTERS
 }
 
 fn sample<'a>(words: impl Iterator<Item = &'a str>) -> String {
