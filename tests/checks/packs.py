@@ -21,7 +21,7 @@ DOMAINS = ["medical", "legal", "financial", "engineering", "research"]
 
 # The least pooled precision and recall on each held-out file.
 FLOORS = {
-    "std": {"replies": (0.0, 0.0), "styles": (0.0, 0.0)},
+    "std": {"replies": (0.9, 0.6), "styles": (0.9, 0.7)},
     "std.meaning": {"replies": (0.88, 0.65), "styles": (0.88, 0.65)},
 }
 
