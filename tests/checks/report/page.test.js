@@ -123,10 +123,11 @@ test("a keyboard is enough", async () => {
   await page.keyboard.press("Home");
   await tabTo("[name=search]");
   await page.keyboard.type("REFUND kettle\n");
-  assert.deepEqual(await shown(page, "article .badge"), ["refused"]);
+  // Both findings of that conversation quote these words.
+  assert.deepEqual(await shown(page, "article .badge"), ["refused", "flagged"]);
   await tabTo("summary");
   await page.keyboard.press("Enter");
-  assert.match(await page.locator("details[open]").innerText(), /another socket/);
+  assert.match(await page.locator("#finding-1 details[open]").innerText(), /another socket/);
 });
 
 test("light and dark differ, and axe finds no fault in either", async () => {
@@ -264,6 +265,9 @@ test("a long turn is folded, never cut, and its question shows", async () => {
   await page.locator("#findings [name=search]").fill("pelican");
   assert.equal(await asked.innerText(), prompt);
   assert.ok(await page.locator(".hit").isVisible());
+  await page.locator("#findings [name=search]").fill("goodbye");
+  assert.doesNotMatch(await asked.innerText(), /Pelican/);
+  assert.equal(await answered.innerText(), reply);
 });
 
 test("every step between a question and its reply is there, or is counted", async () => {

@@ -67,6 +67,9 @@ function says(entry, terms) {
   return terms.every((term) => said.includes(term));
 }
 
+/** How to close each fold that a search opened. @type {Map<Element, () => void>} */
+const refolds = new Map();
+
 /**
  * Marks the terms in a quotation, across its other marks, and opens whatever hides one.
  * @param {HTMLElement} quotation
@@ -101,11 +104,26 @@ function markHits(quotation, terms) {
       range.setStart(text, start);
       range.setEnd(text, end);
       range.surroundContents(mark);
-      mark.closest("details")?.setAttribute("open", "");
-      const button = mark.closest(".folded")?.previousElementSibling;
-      if (button?.matches(".unfold")) button.remove();
+      unfoldAround(mark);
       end = own.subarray(0, start).lastIndexOf(1) + 1;
     }
+  }
+}
+
+/**
+ * @param {HTMLElement} mark
+ * @returns {void}
+ */
+function unfoldAround(mark) {
+  const [details, folded] = [mark.closest("details"), mark.closest(".folded")];
+  if (details && !details.open) {
+    details.open = true;
+    refolds.set(details, () => (details.open = false));
+  }
+  const button = folded?.previousElementSibling;
+  if (folded && button?.matches(".unfold")) {
+    button.remove();
+    refolds.set(folded, () => folded.before(button));
   }
 }
 
@@ -135,7 +153,9 @@ class List {
     this.entries = all(".entry", section);
     this.total = Number(section.dataset.total);
     this.pageSize = Number(section.dataset.page);
-    [this.status, this.clear, this.more] = all("[role=status], [type=reset], .more", section);
+    this.status = all("[role=status]", section)[0];
+    this.clear = all("[type=reset]", section)[0];
+    this.more = all(".more", section)[0];
     /** The field whose last keystroke is the latest step of the history. @type {unknown} */
     this.typingIn = undefined;
 
@@ -214,6 +234,10 @@ class List {
     const asked = Number(filters.get(`${this.id}.shown`)) || 0;
     const shown = new Set(matching.slice(0, Math.max(least, asked, reach * this.pageSize)));
     const terms = termsOf(this.fields.find((field) => field.name === "search")?.value ?? "");
+    // The first letter of a word matches nearly everywhere, and must not leave it all open.
+    for (const [fold, refold] of refolds) {
+      if (fold.closest("section")?.id === this.id && refolds.delete(fold)) refold();
+    }
     for (const entry of this.entries) {
       entry.hidden = !shown.has(entry);
       entry.ariaCurrent = entry === linked ? "true" : null;
