@@ -119,6 +119,9 @@ impl Log {
         contents: Option<Vec<u8>>,
         encoding: &str,
     ) -> Result<Log, Error> {
+        if cfg!(target_family = "wasm") {
+            return Err(Error::malformed("Wasm has no named encodings; decode the file first"));
+        }
         let encoding = Some(transcript::encoding_named(encoding).map_err(Error::malformed)?);
         Ok(Log::with(pack, path, contents, ReadOptions { encoding, ..options(pack) }))
     }

@@ -2,8 +2,8 @@
 //! one that was named, else UTF-8.
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
-use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use super::decoder;
 use super::input::Stream;
 
 pub(super) const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
@@ -36,7 +36,7 @@ pub(super) fn decoded(stream: Stream, encoding: &'static Encoding) -> Stream {
     if encoding == UTF_8 {
         return stream;
     }
-    Box::new(DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(stream))
+    decoder::stream(stream, encoding)
 }
 
 /// Whether the first stretch of a file that is not ASCII is UTF-8, if need be with a few bad bytes.

@@ -11,6 +11,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 use flate2::read::MultiGzDecoder;
 
+use super::decoder;
 use super::encoding::{self, BYTE_ORDER_MARK};
 use super::json::excerpt;
 use super::warning::Note;
@@ -129,7 +130,7 @@ impl Input {
             let message = format!(
                 "the file is not UTF-8, so it is read as Windows-1252, which gives {}; name its \
                  encoding with --encoding",
-                excerpt(&encoding.decode_without_bom_handling(word).0)
+                excerpt(&decoder::text(word, encoding))
             );
             self.note = Some(Note::new("encoding", message));
         }

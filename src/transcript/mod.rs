@@ -20,6 +20,8 @@ mod annotations;
 #[cfg_attr(target_family = "wasm", path = "no_archive.rs")]
 mod archive;
 mod content;
+#[cfg_attr(target_family = "wasm", path = "small_decoder.rs")]
+mod decoder;
 mod encoding;
 mod formats;
 mod frame;
