@@ -12,7 +12,10 @@ const { values, positionals: named } = parseArgs({ options: { debug: { type: "bo
 
 mkdirSync(dist, { recursive: true });
 for (const name of named.length > 0 ? named : ["interpreter", "compiler"]) {
-  const words = ["build", "--features", name, "--target-dir", target, ...(values.debug ? [] : ["--release"])];
+  // Built for size like the rest, the interpreter's own code would take half as long again.
+  const fast = name === "interpreter" ? ["hedgerow", "hedgerow-wasm"] : [];
+  const release = ["--release", ...fast.map((it) => `--config=profile.release.package.${it}.opt-level=2`)];
+  const words = ["build", "--features", name, "--target-dir", target, ...(values.debug ? [] : release)];
   const { status } = spawnSync("cargo", words, { cwd: at("../wasm"), stdio: "inherit" });
   if (status !== 0) {
     console.error("The Wasm build failed. It needs cargo, and `rustup target add wasm32-unknown-unknown`");

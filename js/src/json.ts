@@ -30,16 +30,16 @@ function plain(this: Record<string, unknown>, key: string, value: unknown): unkn
   return value instanceof Set ? [...value] : value;
 }
 
-export function* parseLines(lines: string): Generator<{ type: string }> {
+export function* parseLines<Line>(lines: string): Generator<Line> {
   for (let start = 0, end; (end = lines.indexOf("\n", start)) >= 0; start = end + 1) {
-    yield JSON.parse(lines.slice(start, end)) as { type: string };
+    yield JSON.parse(lines.slice(start, end)) as Line;
   }
 }
 
 export function decode<Wanted extends AnyRecord>(lines: string): Wanted[] {
   const records = [];
-  for (const record of parseLines(lines)) {
-    if (record.type === "warning") warn(describe(record as Warning));
+  for (const record of parseLines<AnyRecord | Warning>(lines)) {
+    if (record.type === "warning") warn(describe(record));
     else records.push(record as Wanted);
   }
   return records;

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { after, afterEach, test } from "node:test";
 import { gzipSync } from "node:zlib";
 import axe from "axe-core";
+import { build } from "esbuild";
 import type { Page } from "playwright-core";
 import { address, browser, expectTexts, replace, stop, surprises, visit } from "./browser.js";
 import { command, inRepository, scratchFolder } from "./support.js";
@@ -219,6 +220,32 @@ test("a policy that is too deep, or needs the model, says so", async () => {
   await replace(page, "Policy", 'concept rude { yes "You fool.", "Idiot."  no "Thanks.", "Hello." }\ncommitment c { require not reply means rude }');
   await expectTexts(page, "#results", /model does not run in JavaScript/);
   assert.ok(await page.getByRole("button", { name: "Download pack" }).isDisabled());
+});
+
+test("the package itself runs in a page, where a file is a URL", async () => {
+  const { outputFiles } = await build({
+    entryPoints: [inRepository("js/dist/index.js")],
+    bundle: true,
+    format: "esm",
+    write: false,
+  });
+  const page = await visit();
+  const files = {
+    "package.js": outputFiles[0]?.text ?? "",
+    "polite.policy": 'import "words.policy"\nboundary polite { require not reply has insults }',
+    "words.policy": 'lexicon insults { "daft" }',
+  };
+  for (const [name, body] of Object.entries(files)) {
+    await page.route(address + name, (route) => route.fulfill({ body, contentType: "text/javascript" }));
+  }
+  await page.route(`${address}app.html`, (route) => route.fulfill({ body: '<link rel="icon" href="icon.svg">', contentType: "text/html" }));
+  await page.goto(`${address}app.html`);
+  const actions = await page.evaluate(async (url) => {
+    const { Policy } = (await import(url)) as typeof import("hedgerow");
+    const policies = [await Policy.load("polite.policy"), await Policy.load("std.core")];
+    return policies.map((it) => it.run([{ role: "assistant", content: "How daft." }]).find((record) => record.type === "reply")?.action);
+  }, `${address}package.js`);
+  assert.deepEqual(actions, ["refuse", "pass"]);
 });
 
 test("Tab reaches every control in order, and no editor keeps it", async () => {

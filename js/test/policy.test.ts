@@ -37,6 +37,30 @@ test("a log as people save it reads like a clean one, and a bad line costs only 
   assert.deepEqual(fault, { type: "error", file: "log", line: 2, message: "the JSON is cut off before its end" });
 });
 
+test("the interpreter's own decoder agrees with the command's", async () => {
+  const utf16 = Buffer.from("\ufeffAssistant: Café 🙂, half a pair \ud83d, a full refund.", "utf16le");
+  const western = Array.from({ length: 128 }, (_, index) => [0x80 + index, 0x20]).flat();
+  configure({ onWarning: () => undefined });
+  for (const contents of [
+    utf16,
+    Buffer.from(utf16).swap16(),
+    Buffer.concat([utf16, Buffer.from("a")]),
+    Buffer.concat([Buffer.from("Assistant: A full refund. "), Buffer.from(western)]),
+  ]) {
+    const [policy, log] = [written("shop.json", shop.toJson()), written("encoded.txt", contents)];
+    const records = await collect(shop.runLog(log));
+    assert.equal(records[0]?.type, "reply");
+    assert.deepEqual(records, commandRecords(policy, log));
+  }
+});
+
+test("text that was not understood is a warning", () => {
+  const warnings: string[] = [];
+  configure({ onWarning: (message) => warnings.push(message) });
+  shop.run([{ role: "assistant", content: [{ type: "text", text: "Hi" }, { type: "mystery", words: "You get a full refund." }] }]);
+  assert.match(warnings.join(), /mystery/);
+});
+
 test("a policy compiles to the command's pack, from a path or a URL, with its imports", async () => {
   mkdirSync(join(scratch, "más 100%"));
   written("más 100%/words.policy", '\ufefflexicon insults { "daft" }\r\n');

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::Log;
+use super::{Log, warning_lines};
 use crate::engine::Fault;
 use crate::records::push_json_line;
 use crate::runtime::Pack;
@@ -26,7 +26,7 @@ pub fn annotate(pack: &Pack, name: &Path, contents: Vec<u8>) -> Vec<u8> {
             push_json_line(&mut lines, &fault);
             break;
         }
-        batch.parse(&mut |read| match read {
+        let warnings = batch.parse(&mut |read| match read {
             Ok(mut transcript) => {
                 transcript.turns.iter_mut().for_each(|turn| turn.message.id = None);
                 push_json_line(&mut lines, &record_of(&transcript));
@@ -34,6 +34,7 @@ pub fn annotate(pack: &Pack, name: &Path, contents: Vec<u8>) -> Vec<u8> {
             }
             Err(fault) => push_json_line(&mut lines, &Fault::from(fault)),
         });
+        lines.append(&mut warning_lines(warnings));
     }
     lines
 }

@@ -60,7 +60,7 @@ export async function judge(json: string, { name, contents }: Log): Promise<Over
   const isBlank = typeof contents === "string" && !contents.trim();
   const lines = isBlank ? "" : pack.module.ask({ annotate: { pack, name } }, contents);
   const [faults, outcomes, withFindings]: [Overview["faults"], Overview["outcomes"], Set<number>] = [[], {}, new Set()];
-  for (const record of parseLines(lines) as Iterable<AnyRecord | Transcript | Warning>) {
+  for (const record of parseLines<AnyRecord | Transcript | Warning>(lines)) {
     if (record.type === "transcript") {
       conversations.push({ ...record, records: [] });
     } else if (record.type === "warning" || (record.type === "error" && record.conversation === undefined)) {

@@ -18,11 +18,17 @@ pub(crate) enum Request {
     Compile {},
     /// `{pack}`, or the `{wanted}` files that the host has yet to read. The payload holds the bytes
     /// of those that it has read.
-    CompileFile { path: PathBuf, files: HashMap<PathBuf, Read> },
+    CompileFile {
+        path: PathBuf,
+        files: HashMap<PathBuf, Read>,
+    },
     SetText {},
     Check {},
     Legend {},
-    Ask { method: String, params: Map<String, Value> },
+    Ask {
+        method: String,
+        params: Map<String, Value>,
+    },
 }
 
 /// What came of reading a file.
