@@ -39,8 +39,8 @@ pub(super) struct Linked {
     #[cfg(feature = "languages")]
     pub(super) languages: super::reply::Languages,
     pub(super) extracts: Vec<LinkedExtract>,
-    /// The positions of the extracts that can be true of each speaker.
-    pub(super) extracts_by_speaker: [Vec<usize>; 2],
+    /// By speaker.
+    pub(super) trials: [Vec<Trial>; 2],
     pub(super) gates: Vec<NodeId>,
     pub(super) promotions: Vec<NodeId>,
     pub(super) expiries: Vec<NodeId>,
@@ -61,6 +61,14 @@ pub(super) struct LinkedRule {
 pub(super) struct LinkedExtract {
     pub(super) when: NodeId,
     pub(super) about: Option<NodeId>,
+}
+
+/// An `extract` to try on one speaker's sentences.
+#[derive(Debug)]
+pub(super) struct Trial {
+    pub(super) extract: usize,
+    /// If known, lexicons of which a sentence must have one.
+    pub(super) cues: Option<Vec<LexiconId>>,
 }
 
 #[derive(Debug, Default)]

@@ -7,6 +7,8 @@ use super::hits::{self, Hits};
 use super::index::Coverage;
 use super::layer::Layer;
 use super::layout::Layout;
+use super::markdown::may_have_links;
+use super::matcher::NodeId;
 use super::pattern::Haystack;
 use super::{Budget, LexiconId, Matcher, OutOfBudget, Region, Span, overlapping, words};
 
@@ -18,6 +20,7 @@ pub(crate) struct Document {
     layout: Layout,
     /// The text, and its prose if that is less.
     layers: Box<[Layer; 2]>,
+    may_have_links: Option<bool>,
     generation: u64,
 }
 
@@ -27,6 +30,7 @@ impl Document {
         self.text.clear();
         self.text.push_str(text);
         self.layout.forget();
+        self.may_have_links = None;
         self.layers.iter_mut().for_each(Layer::forget);
         self.generation += 1;
     }
@@ -92,14 +96,15 @@ impl Document {
         usize::from(region.prose && !self.layout.markup(&self.text).hidden.is_empty())
     }
 
-    fn hits<'a>(
-        &'a mut self,
-        matcher: &'a Matcher,
-        lexicon: LexiconId,
-        region: Region,
-        budget: &'a mut Budget,
-    ) -> Result<Hits<'a>, OutOfBudget> {
-        let (which, node) = (self.layer_of(region), matcher.roots[lexicon.0 as usize]);
+    /// Makes sure that a layer has been scanned for the phrases of `node`.
+    #[inline]
+    fn scan(
+        &mut self,
+        which: usize,
+        matcher: &Matcher,
+        node: NodeId,
+        budget: &mut Budget,
+    ) -> Result<(), OutOfBudget> {
         let layer = &mut self.layers[which];
         if layer.coverage() == Coverage::Nothing {
             layer.read(
@@ -111,6 +116,39 @@ impl Document {
         if layer.coverage() < coverage {
             layer.scan(coverage, index, budget)?;
         }
+        Ok(())
+    }
+
+    /// False only if no sentence has any of the lexicons. It does not cut the text into sentences.
+    pub(crate) fn may_be_in_a_sentence(
+        &mut self,
+        matcher: &Matcher,
+        lexicons: &[LexiconId],
+        budget: &mut Budget,
+    ) -> Result<bool, OutOfBudget> {
+        // Links are all that a sentence leaves out, so without them the Markdown need not be parsed.
+        let prose = *self.may_have_links.get_or_insert_with(|| may_have_links(&self.text));
+        let which = self.layer_of(Region { prose, ..self.whole() });
+        for lexicon in lexicons {
+            let node = matcher.roots[lexicon.0 as usize];
+            self.scan(which, matcher, node, budget)?;
+            if !self.layers[which].rules_out(node) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn hits<'a>(
+        &'a mut self,
+        matcher: &'a Matcher,
+        lexicon: LexiconId,
+        region: Region,
+        budget: &'a mut Budget,
+    ) -> Result<Hits<'a>, OutOfBudget> {
+        let (which, node) = (self.layer_of(region), matcher.roots[lexicon.0 as usize]);
+        self.scan(which, matcher, node, budget)?;
+        let layer = &mut self.layers[which];
         let window = layer.window(region.span);
         let evaluator =
             Evaluator { matcher, layer, original: &self.text, layout: &mut self.layout, budget };

@@ -142,6 +142,12 @@ fn may_have_markup(text: &str) -> bool {
     is_indented(bytes)
 }
 
+/// False only if no link has a target to hide.
+pub(super) fn may_have_links(text: &str) -> bool {
+    let bytes = text.as_bytes();
+    memchr::memchr_iter(b']', bytes).any(|at| matches!(bytes.get(at + 1), Some(b'(' | b'[')))
+}
+
 /// The length of the list or heading marker that `line` opens with, and the space after it.
 pub(super) fn marker_len(line: &str) -> Option<usize> {
     let count = |wanted: fn(&u8) -> bool| line.bytes().take_while(wanted).count();

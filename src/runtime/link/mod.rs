@@ -1,5 +1,6 @@
 //! From a checked program to a [`Linked`] one.
 
+mod cues;
 mod expressions;
 mod lexicons;
 mod plans;
@@ -39,9 +40,7 @@ pub(super) fn link(program: &Program) -> Result<Linked, LoadError> {
         let about = extract.about.as_ref().map(|about| linker.clause(about, Level::Sentence));
         extracts.push(LinkedExtract { when, about });
     }
-    let extracts_by_speaker: [Vec<usize>; 2] = [Speaker::User, Speaker::Assistant].map(|speaker| {
-        (0..extracts.len()).filter(|at| linker.can_hold(extracts[*at].when, speaker)).collect()
-    });
+    let trials = [Speaker::User, Speaker::Assistant].map(|it| linker.trials(&extracts, it));
     let gates = program.gates.iter().map(|gate| linker.clause(&gate.when, Level::Candidate));
     let gates = gates.collect();
     let promotions =
@@ -69,7 +68,7 @@ pub(super) fn link(program: &Program) -> Result<Linked, LoadError> {
     // Most text is replies, and few of those yield a candidate for the gates to look at.
     let of_rules = rules.iter().flat_map(|rule| [rule.needs, rule.when, rule.require]).flatten();
     let of_extracts =
-        extracts_by_speaker[Speaker::Assistant as usize].iter().map(|at| extracts[*at].when);
+        trials[Speaker::Assistant as usize].iter().map(|it| extracts[it.extract].when);
     let searched = searched_by(of_rules.chain(of_extracts).collect(), &linker.nodes);
     matcher.favour(searched.into_iter().chain(redactions.iter().copied()));
     let defaults = program.signals.iter().map(|signal| signal.default.as_ref().map(Datum::from));
@@ -100,7 +99,7 @@ pub(super) fn link(program: &Program) -> Result<Linked, LoadError> {
         #[cfg(feature = "languages")]
         languages: Default::default(),
         extracts,
-        extracts_by_speaker,
+        trials,
         gates,
         promotions,
         expiries,

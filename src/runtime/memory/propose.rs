@@ -39,15 +39,16 @@ pub(super) fn proposals<'a>(
     was_due_a_prefix: bool,
 ) -> Step<Vec<Proposal<'a>>> {
     let (mut sentences, mut proposals) = (Vec::new(), Vec::new());
-    let has_extracts = !evaluator.linked.extracts_by_speaker[evaluator.speaker as usize].is_empty();
     // A message that is only tool calls has no text, and the speaker's turn is an earlier one.
-    if (has_extracts || !message.candidates.is_empty()) && !message.content.trim().is_empty() {
+    let has_text = !message.content.trim().is_empty();
+    let extracts = if has_text { worth_trying(evaluator)? } else { Vec::new() };
+    if !extracts.is_empty() || has_text && !message.candidates.is_empty() {
         let Part { source, region } = evaluator.whole(Source::Turn(evaluator.speaker));
         evaluator.context.document(source).sentences(region, &mut sentences);
     }
 
     for (position, sentence) in sentences.iter().enumerate() {
-        proposals.extend(extracted(program, evaluator, *sentence, position)?);
+        proposals.extend(extracted(program, evaluator, &extracts, *sentence, position)?);
     }
     let (mut anchors, mut latest) = (Anchors::new(&sentences), 0);
     for candidate in &message.candidates {
@@ -82,17 +83,36 @@ pub(super) fn proposals<'a>(
     Ok(proposals)
 }
 
-/// The candidate of the first `extract` that is true of a sentence.
+/// The extracts that the turn's words do not rule out.
+fn worth_trying(evaluator: &mut Evaluator<'_>) -> Step<Vec<usize>> {
+    let Evaluator { linked, context, budget, speaker, .. } = evaluator;
+    let trials = &linked.trials[*speaker as usize];
+    if trials.is_empty() {
+        return Ok(Vec::new());
+    }
+    let (turn, mut extracts) = (context.document(Source::Turn(*speaker)), Vec::new());
+    for trial in trials {
+        let is_worth = match &trial.cues {
+            Some(cues) => turn.may_be_in_a_sentence(&linked.matcher, cues, budget)?,
+            None => true,
+        };
+        extracts.extend(is_worth.then_some(trial.extract));
+    }
+    Ok(extracts)
+}
+
+/// The candidate of the first of `extracts` that is true of a sentence.
 fn extracted<'a>(
     program: &Program,
     evaluator: &mut Evaluator<'_>,
+    extracts: &[usize],
     region: Region,
     position: usize,
 ) -> Step<Option<Proposal<'a>>> {
     let linked = evaluator.linked;
     let sentence = Text::Part(Part { source: Source::Turn(evaluator.speaker), region });
     evaluator.look_at_sentence(sentence, region.span);
-    for &index in &linked.extracts_by_speaker[evaluator.speaker as usize] {
+    for &index in extracts {
         evaluator.forget_evidence();
         if evaluator.holds(linked.extracts[index].when)? != Some(true) {
             continue;

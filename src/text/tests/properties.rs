@@ -229,6 +229,24 @@ proptest! {
     }
 
     #[test]
+    fn what_is_ruled_out_is_in_no_sentence(lexicons in lexicons(), text in text()) {
+        let matcher = Matcher::new(&lexicons).unwrap();
+        let (mut document, mut sentences) = (Document::default(), Vec::new());
+        document.set_text(&text);
+        document.sentences(document.whole(), &mut sentences);
+        for id in (0..lexicons.len() as u32).map(LexiconId) {
+            // A search of the whole text rules out more than its scan did.
+            document.find(&matcher, id, document.whole(), 1, &mut budget(), &mut Vec::new()).unwrap();
+            if !document.may_be_in_a_sentence(&matcher, &[id], &mut budget()).unwrap() {
+                for &sentence in &sentences {
+                    let answers = Naive::new(&lexicons, &text, sentence).answers(id);
+                    prop_assert_eq!(answers, (vec![], None, None), "{:?} in {:?}", id, text);
+                }
+            }
+        }
+    }
+
+    #[test]
     fn normalising_agrees_with_the_naive_way(text in text()) {
         let normal = Normal::of(&text);
         prop_assert_eq!(normal.text().trim_end(), naive::normalise(&text));
