@@ -70,7 +70,11 @@ impl Exchange {
         };
         let mut read = Vec::new();
         for (position, source) in messages.iter().enumerate() {
-            let own = transcript::read_value(source, &self.options);
+            // An item of a kind that we don't know, or a reference to one, is nobody's words.
+            let is_wordless = ["role", "content"].iter().all(|key| source[key].is_null())
+                && ["type", "id"].iter().any(|key| source[key].is_string());
+            let own = transcript::read_value(source, &self.options)
+                .or_else(|cause| if is_wordless { Ok(Vec::new()) } else { Err(cause) });
             read.extend(
                 own.map_err(|cause| at_fault(position, &cause))?
                     .into_iter()

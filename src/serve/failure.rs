@@ -1,5 +1,7 @@
 //! Why a request was not served, in a form that the OpenAI and Anthropic clients both read.
 
+use std::time::Duration;
+
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
@@ -23,6 +25,14 @@ impl Failure {
 
     pub(super) fn not_found(cause: impl ToString) -> Failure {
         Failure::new(StatusCode::NOT_FOUND, "not_found", cause)
+    }
+
+    pub(super) fn slow_client(patience: Duration) -> Failure {
+        let seconds = patience.as_secs_f64();
+        let message = format!(
+            "the request did not arrive within {seconds} s; --client-timeout raises that limit"
+        );
+        Failure::new(StatusCode::REQUEST_TIMEOUT, "client_timeout", message)
     }
 
     /// The upstream's answer is not in the format that was asked for.

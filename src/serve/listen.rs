@@ -1,7 +1,6 @@
 //! Connections and signals.
 
 use std::io;
-use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,9 +8,11 @@ use axum::Router;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
+use tokio::io::AsyncWriteExt;
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::sync::{Semaphore, watch};
 
+use super::failure::Failure;
 use super::patience::Patient;
 use super::{Server, routes};
 
@@ -80,22 +81,32 @@ async fn converse(
 ) {
     // A sentence must not wait for the next to fill its packet. Without this it is only slower.
     let _ = socket.set_nodelay(true);
-    let mut connection = pin!(
-        http1::Builder::new()
-            .timer(TokioTimer::new())
-            .header_read_timeout(patience)
-            .max_buf_size(BUFFER_BYTES)
-            .serve_connection(
-                TokioIo::new(Patient::new(socket, patience)),
-                TowerToHyperService::new(router)
-            )
-    );
-    // A connection's error is that its client has gone, so there is nobody to tell.
-    tokio::select! {
-        _ = connection.as_mut() => return,
-        _ = stopping.changed() => connection.as_mut().graceful_shutdown(),
+    let mut connection = http1::Builder::new()
+        .timer(TokioTimer::new())
+        .header_read_timeout(patience)
+        .max_buf_size(BUFFER_BYTES)
+        .serve_connection(
+            TokioIo::new(Patient::new(socket, patience)),
+            TowerToHyperService::new(router),
+        );
+    let ended = tokio::select! {
+        ended = &mut connection => ended,
+        _ = stopping.changed() => {
+            std::pin::Pin::new(&mut connection).graceful_shutdown();
+            (&mut connection).await
+        }
+    };
+    // Any other error is that the client has gone, and an idle client has asked nothing.
+    let http1::Parts { io, read_buf, .. } = connection.into_parts();
+    if ended.is_err_and(|error| error.is_timeout()) && !read_buf.is_empty() {
+        let body = Failure::slow_client(patience).to_json().to_string();
+        let answer = format!(
+            "HTTP/1.1 408 Request Timeout\r\nconnection: close\r\n\
+             content-type: application/json\r\ncontent-length: {}\r\n\r\n{body}",
+            body.len()
+        );
+        let _ = io.into_inner().write_all(answer.as_bytes()).await;
     }
-    let _ = connection.await;
 }
 
 #[cfg(unix)]

@@ -82,14 +82,7 @@ impl FromRequest<Arc<Server>> for Whole {
     async fn from_request(request: Request, server: &Arc<Server>) -> Result<Whole, Failure> {
         let ((parts, body), patience) = (request.into_parts(), server.options.client_timeout);
         let read = tokio::time::timeout(patience, read(body, server.options.max_body_bytes)).await;
-        let bytes = read.map_err(|_| {
-            let seconds = patience.as_secs_f64();
-            let message = format!(
-                "the request did not arrive within {seconds} s; --client-timeout raises that limit"
-            );
-            Failure::new(StatusCode::REQUEST_TIMEOUT, "client_timeout", message)
-        })?;
-        Ok(Whole(parts, bytes?))
+        Ok(Whole(parts, read.map_err(|_| Failure::slow_client(patience))??))
     }
 }
 

@@ -175,12 +175,14 @@ fn what_is_too_large_is_refused_either_way() {
 #[test]
 fn a_client_that_is_slow_to_send_is_given_up_on() {
     let rig = Rig::new(&["--client-timeout", "2"]);
-    let (mut in_head, mut in_body) = (rig.connect(), rig.connect());
+    let (idle, mut in_head, mut in_body) = (rig.connect(), rig.connect(), rig.connect());
     in_head.send("POST /v1/check HTTP/1.1\r\ncontent-");
     in_body.send("POST /v1/check HTTP/1.1\r\ncontent-length: 90\r\n\r\n[");
     rig.expect_to_serve();
-    assert_eq!(in_body.whole().failure(), (408, json!("client_timeout")));
-    in_head.expect_hang_up();
+    for client in [in_head, in_body] {
+        assert_eq!(client.whole().failure(), (408, json!("client_timeout")));
+    }
+    idle.expect_hang_up();
 }
 
 #[test]

@@ -35,6 +35,20 @@ fn a_request_and_an_answer_that_pass_keep_every_byte_and_header() {
 }
 
 #[test]
+fn what_is_not_text_in_a_request_is_passed_on() {
+    let rig = Rig::new(&[]);
+    let request = json!({"input": [
+        {"id": "msg_1"},
+        {"type": "novel_item", "size": 1},
+        {"type": "reasoning", "id": "rs_1", "summary": [], "encrypted_content": "x"},
+        {"type": "function_call_output", "call_id": "earlier", "output": "x"},
+        {"role": "user", "content": [{"type": "input_image", "file_id": "f"}, {"type": "novel"}]},
+    ]});
+    let _client = rig.post("/v1/responses", &request);
+    assert_eq!(rig.forwarded().json(), request);
+}
+
+#[test]
 fn a_stream_that_passes_keeps_its_events() {
     let rig = Rig::new(&[]);
     for wire in WIRES {
