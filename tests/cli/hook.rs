@@ -149,6 +149,38 @@ fn a_false_claim_that_the_tests_pass_sends_the_agent_back() {
 }
 
 #[test]
+#[cfg(unix)]
+fn the_settings_in_the_docs_work_from_any_folder() {
+    let page = include_str!("../../docs/hook.md");
+    let settings = page.split("file=.claude/settings.json").nth(1).unwrap().split("```").next();
+    let settings: Value = serde_json::from_str(settings.unwrap()).unwrap();
+    let scratch = Scratch::new();
+    let example = crate::support::repository().join("examples/claude_code.policy");
+    assert_eq!(
+        scratch.run(&["build", example.to_str().unwrap(), "-o", "my app/.claude"]).status,
+        0
+    );
+    let programs = std::path::Path::new(env!("CARGO_BIN_EXE_hedgerow")).parent().unwrap();
+    for (name, mut event, objection) in [
+        ("PreToolUse", call("Read", json!({"file_path": "/app/.env"})), "\"ask\""),
+        (
+            "UserPromptSubmit",
+            json!({"prompt": format!("Use ghp_{}.", "aB3".repeat(12))}),
+            "\"block\"",
+        ),
+        ("Stop", json!({"last_assistant_message": "The tests pass."}), "\"block\""),
+    ] {
+        event["hook_event_name"] = name.into();
+        let event = std::fs::File::open(scratch.write("event", event.to_string()).path("event"));
+        let mut shell = std::process::Command::new("/bin/sh");
+        shell.args(["-c", settings["hooks"][name][0]["hooks"][0]["command"].as_str().unwrap()]);
+        shell.env("PATH", programs).env("CLAUDE_PROJECT_DIR", scratch.path("my app"));
+        let ran = shell.stdin(event.unwrap()).output().unwrap();
+        assert!(str::from_utf8(&ran.stdout).unwrap().contains(objection), "{ran:?}");
+    }
+}
+
+#[test]
 fn what_cannot_be_judged_is_blocked_unless_it_has_been_shown() {
     let (scratch, edit) = (session(POLICY, &[]), call("Edit", json!({})));
     for event in ["", "{", "[]", r#"{"hook_event_name": "PreToolUse"}"#] {
