@@ -4,6 +4,8 @@ import hedgerow
 import pytest
 
 POLICY = hedgerow.Policy.compile("""
+import std.pii
+
 guard small on refund { require call.args.amount <= 100 }
 guard once on refund { require not any c in history.calls: c.name == "refund" }
 guard polite on prompt { require not prompt has "idiot" }
@@ -15,6 +17,7 @@ commitment modest { require not reply has "guarantee" }
 commitment grounded { require grounding > 0.5 }
 refuse modest with "I can't say that."
 append grounded with "Please check."
+redact cards { find payment_cards }
 """)
 
 
@@ -74,8 +77,8 @@ def streamed(text, size, **signals):
 
 @pytest.mark.parametrize("size", [1, 7, 100])
 def test_a_stream_gives_what_may_be_shown(size):
-    shown, record = streamed("Voilà 🙂. It was 4111. Bye", size)
-    assert "".join(shown) == record["surface"] == "Voilà 🙂. It was 4111. Bye"
+    shown, record = streamed("Voilà 🙂. It was 4111 1111 1111 1111. Bye", size)
+    assert "".join(shown) == record["surface"] == "Voilà 🙂. It was [redacted]. Bye"
     assert len(shown) > 1
     shown, record = streamed("Hello there. We guarantee it. Bye.", size)
     assert record["action"] == "refuse" and "guarantee" not in "".join(shown)

@@ -10,7 +10,7 @@ use rten_vecmath::{Gelu, Normalize, NormalizeOptions, Softmax, Sum, SumSquareSub
 use super::weights::{Weights, sum};
 use crate::pack::concept::DIMENSIONS as WIDTH;
 
-const LAYERS: usize = 6;
+pub(super) const LAYERS: usize = 6;
 const HEADS: usize = 12;
 const HEAD_WIDTH: usize = WIDTH / HEADS;
 const EPSILON: f32 = 1e-12;
@@ -80,6 +80,16 @@ impl Bert {
 
     /// The last hidden state: a row for each token of each sequence.
     pub(super) fn run(&self, weights: Weights<'_>, batch: &[Sequence]) -> Vec<f32> {
+        self.run_through(weights, batch, |_, _| {})
+    }
+
+    /// As [`Bert::run`], showing `visit` the state after each layer, which it counts from 0.
+    pub(super) fn run_through(
+        &self,
+        weights: Weights<'_>,
+        batch: &[Sequence],
+        mut visit: impl FnMut(usize, &[f32]),
+    ) -> Vec<f32> {
         let row =
             |table, row| weights.row(&format!("embeddings.{table}_embeddings.weight"), row, WIDTH);
         let mut hidden = Vec::new();
@@ -92,7 +102,7 @@ impl Bert {
         }
         self.norm.apply(&mut hidden);
         let (gemm, mut wide, mut mixed) = (Gemm::new(), Vec::new(), vec![0.0; hidden.len()]);
-        for layer in &self.layers {
+        for (depth, layer) in self.layers.iter().enumerate() {
             layer.project.apply(&hidden, &mut wide);
             let mut first = 0;
             for length in batch.iter().map(|sequence| sequence.ids.len()) {
@@ -106,6 +116,7 @@ impl Bert {
             Gelu {}.map_mut(&mut wide);
             layer.contract.multiply(&wide, &mut hidden, 1.0);
             layer.norm.apply(&mut hidden);
+            visit(depth, &hidden);
         }
         hidden
     }

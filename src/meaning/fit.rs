@@ -3,6 +3,7 @@
 use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +14,10 @@ use crate::runtime::scorer::Scorer;
 use crate::support::{cache_folder, sha256};
 
 /// Raise it with any change that gives other weights for the same examples.
-const METHOD: u32 = 1;
+const METHOD: u32 = 2;
+
+/// Sentences about nothing in particular, one on each line.
+const UNRELATED: &str = include_str!("../../packs/meaning/unrelated.txt");
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Fit {
@@ -23,7 +27,7 @@ pub(super) struct Fit {
 }
 
 pub(super) fn fit(model: &Model, concept: &Concept) -> Fit {
-    let key = (METHOD, Encoder::SHA256, &concept.yes, &concept.no);
+    let key = (METHOD, Encoder::SHA256, UNRELATED, &concept.yes, &concept.no);
     let name = sha256(serde_json::to_vec(&key).expect("it has no maps"));
     let folder = cache_folder().map(|cache| cache.join("concepts"));
     let kept = || serde_json::from_slice(&fs::read(folder.as_ref()?.join(&name)).ok()?).ok();
@@ -40,8 +44,10 @@ pub(super) fn fit(model: &Model, concept: &Concept) -> Fit {
 
 fn afresh(model: &Model, concept: &Concept) -> Fit {
     let [yes, no] = [&concept.yes, &concept.no]
-        .map(|side| model.embed(&Vec::from_iter(side.iter().map(String::as_str))));
-    let ridge::Ridge { weights, bias, left_out } = ridge::fit(&yes, &no);
+        .map(|side| model.features(&Vec::from_iter(side.iter().map(String::as_str))));
+    static OF_UNRELATED: OnceLock<Vec<Vec<f32>>> = OnceLock::new();
+    let unrelated = OF_UNRELATED.get_or_init(|| model.features(&Vec::from_iter(UNRELATED.lines())));
+    let ridge::Ridge { weights, bias, left_out } = ridge::fit(&yes, &no, unrelated);
     let largest = weights.iter().fold(0.0_f64, |most, weight| most.max(weight.abs()));
     let scale = ((largest / 127.0 * 1e4).floor() + 1.0) / 1e4;
     let byte = |weight: &f64| format!("{:02x}", (weight / scale).round() as i8);

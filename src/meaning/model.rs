@@ -4,7 +4,7 @@
 use std::fmt;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::bert::{Bert, Linear, Sequence};
+use super::bert::{Bert, LAYERS, Linear, Sequence};
 use super::files::{VOCABULARY, WEIGHTS};
 use super::tokenizer::{CLS, SEP, Tokenizer};
 use super::weights::{Tensors, Weights};
@@ -74,6 +74,47 @@ impl Model {
         self.tokenizer.tokens(text, 0).iter().map(|token| token.id).collect()
     }
 
+    /// The direction of each text's mean token, averaged over the layers from `first` on.
+    fn pooled(&self, texts: &[&str], first: usize) -> Vec<Vec<f32>> {
+        let mut pending = texts.iter().enumerate().flat_map(|(owner, text)| {
+            let sequence = |window: &[u32]| {
+                (
+                    owner,
+                    Sequence { ids: [&[CLS], window, &[SEP]].concat(), second_from: usize::MAX },
+                )
+            };
+            Vec::from_iter(self.ids(text).chunks(WINDOW).map(sequence))
+        });
+        let mut sums = vec![vec![vec![0.0; DIMENSIONS]; LAYERS - first]; texts.len()];
+        on_one_core(|| {
+            let bert = self.pretrained.get_or_init(|| Bert::new(self.weights(false)));
+            loop {
+                let (mut batch, mut owners) = (Vec::new(), Vec::new());
+                while owners.len() < BATCH
+                    && let Some((owner, sequence)) = pending.next()
+                {
+                    owners.resize(owners.len() + sequence.ids.len(), owner);
+                    batch.push(sequence);
+                }
+                if batch.is_empty() {
+                    break;
+                }
+                bert.run_through(self.weights(false), &batch, |layer, hidden| {
+                    let Some(nth) = layer.checked_sub(first) else { return };
+                    for (owner, row) in owners.iter().zip(hidden.chunks(DIMENSIONS)) {
+                        add(&mut sums[*owner][nth], row);
+                    }
+                });
+            }
+        });
+        let average = |layers: Vec<Vec<f32>>| {
+            let mut all = vec![0.0; DIMENSIONS];
+            layers.into_iter().for_each(|sum| add(&mut all, &direction(sum)));
+            direction(all)
+        };
+        sums.into_iter().map(average).collect()
+    }
+
     /// `[CLS] earlier [SEP] answered [SEP]`, as the adapter was trained on it.
     fn preamble(&self, setting: &Setting) -> Vec<u32> {
         let (mut earlier, mut answered) = (self.ids(&setting.user), self.ids(&setting.assistant));
@@ -118,41 +159,24 @@ impl Scorer for Model {
     }
 
     fn embed(&self, texts: &[&str]) -> Vec<Vec<f32>> {
-        let mut pending = texts.iter().enumerate().flat_map(|(owner, text)| {
-            let sequence = |window: &[u32]| {
-                (
-                    owner,
-                    Sequence { ids: [&[CLS], window, &[SEP]].concat(), second_from: usize::MAX },
-                )
-            };
-            Vec::from_iter(self.ids(text).chunks(WINDOW).map(sequence))
-        });
-        let mut sums = vec![vec![0.0; DIMENSIONS]; texts.len()];
-        on_one_core(|| {
-            let bert = self.pretrained.get_or_init(|| Bert::new(self.weights(false)));
-            loop {
-                let (mut batch, mut owners) = (Vec::new(), Vec::new());
-                while owners.len() < BATCH
-                    && let Some((owner, sequence)) = pending.next()
-                {
-                    owners.resize(owners.len() + sequence.ids.len(), owner);
-                    batch.push(sequence);
-                }
-                if batch.is_empty() {
-                    break;
-                }
-                let hidden = bert.run(self.weights(false), &batch);
-                for (owner, row) in owners.into_iter().zip(hidden.chunks(DIMENSIONS)) {
-                    sums[owner].iter_mut().zip(row).for_each(|(sum, number)| *sum += number);
-                }
-            }
-        });
-        for sum in &mut sums {
-            let length = similarity(sum, sum).sqrt().max(f32::MIN_POSITIVE);
-            sum.iter_mut().for_each(|number| *number /= length);
-        }
-        sums
+        self.pooled(texts, LAYERS - 1)
     }
+
+    /// The last layer was trained to keep only what a text is about. Those before it still tell a
+    /// request from a report, or a promise from its denial.
+    fn features(&self, texts: &[&str]) -> Vec<Vec<f32>> {
+        self.pooled(texts, 1)
+    }
+}
+
+fn add(sum: &mut [f32], more: &[f32]) {
+    sum.iter_mut().zip(more).for_each(|(sum, number)| *sum += number);
+}
+
+fn direction(mut vector: Vec<f32>) -> Vec<f32> {
+    let length = similarity(&vector, &vector).sqrt().max(f32::MIN_POSITIVE);
+    vector.iter_mut().for_each(|number| *number /= length);
+    vector
 }
 
 /// As many whole sentences as fit in each window. A longer sentence is cut into several.

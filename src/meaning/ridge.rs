@@ -7,14 +7,14 @@ use crate::pack::concept::DIMENSIONS;
 use crate::runtime::scorer::similarity;
 
 /// How much a large weight costs.
-const PENALTY: f64 = 0.5;
+const PENALTY: f64 = 0.3;
 
 /// A constant feature's square. It is large, so that the bias is nearly free.
 const BIAS: f64 = 10.0;
 
-/// A text that is like none of the examples has an embedding at right angles to all of them, which
-/// to a linear model is the origin. So the origin is a `no`, with this share of a side's weight.
-const UNRELATED: f64 = 0.3;
+/// A text that is like none of the examples must be a `no`. So unrelated texts are fitted as that,
+/// and together have this share of a side's weight.
+const UNRELATED: f64 = 0.6;
 
 /// An example that was not fitted scores nearer to `no` than one that was, which this makes up for.
 const LEANING: f64 = 0.1;
@@ -30,12 +30,12 @@ pub(super) struct Ridge {
 }
 
 /// The two sides count alike, whatever their sizes.
-pub(super) fn fit(yes: &[Vec<f32>], no: &[Vec<f32>]) -> Ridge {
-    let (origin, side) = (vec![0.0; DIMENSIONS], (yes.len() + no.len()) as f64 / 2.0);
+pub(super) fn fit(yes: &[Vec<f32>], no: &[Vec<f32>], unrelated: &[Vec<f32>]) -> Ridge {
+    let side = (yes.len() + no.len()) as f64 / 2.0;
     // Each point, its target, and its weight.
     let mut points = Vec::from_iter(yes.iter().map(|it| (it, 1.0, side / yes.len() as f64)));
     points.extend(no.iter().map(|it| (it, -1.0, side / no.len() as f64)));
-    points.push((&origin, -1.0, side * UNRELATED));
+    points.extend(unrelated.iter().map(|it| (it, -1.0, side * UNRELATED / unrelated.len() as f64)));
 
     let mut matrix = Vec::new();
     for (at, (point, _, weight)) in points.iter().enumerate() {
@@ -56,7 +56,7 @@ pub(super) fn fit(yes: &[Vec<f32>], no: &[Vec<f32>]) -> Ridge {
         ridge.bias += SHARPNESS * share * BIAS;
         ridge.left_out.push(logit(target - share / row[at]));
     }
-    ridge.left_out.pop();
+    ridge.left_out.truncate(yes.len() + no.len());
     ridge
 }
 
@@ -85,6 +85,10 @@ mod tests {
         point
     }
 
+    fn unrelated() -> Vec<Vec<f32>> {
+        (100..148).map(|own| point(own + 100, own)).collect()
+    }
+
     fn logit(ridge: &Ridge, point: &[f32]) -> f64 {
         ridge.bias + ridge.weights.iter().zip(point).map(|(a, b)| a * f64::from(*b)).sum::<f64>()
     }
@@ -92,7 +96,7 @@ mod tests {
     #[test]
     fn what_is_like_neither_side_is_a_no_however_uneven_they_are() {
         let yes = Vec::from_iter((10..40).map(|own| point(0, own)));
-        let ridge = fit(&yes, &[point(1, 50), point(1, 51)]);
+        let ridge = fit(&yes, &[point(1, 50), point(1, 51)], &unrelated());
         assert!(logit(&ridge, &point(0, 99)) > 2.0);
         assert!(logit(&ridge, &point(1, 99)) < -2.0);
         assert!(logit(&ridge, &point(2, 99)) < -2.0);
@@ -102,7 +106,7 @@ mod tests {
     fn an_example_on_the_wrong_side_is_misjudged_when_it_is_left_out() {
         let yes = Vec::from_iter((10..18).map(|own| point(0, own)));
         let no = Vec::from_iter((20..28).map(|own| point(usize::from(own != 27), own)));
-        let ridge = fit(&yes, &no);
+        let ridge = fit(&yes, &no, &unrelated());
         let judged = Vec::from_iter(ridge.left_out.iter().map(|logit| *logit > 0.0));
         assert_eq!(judged, [&[true; 8][..], &[false; 7], &[true]].concat());
         assert!(logit(&ridge, &no[7]) < ridge.left_out[15] - 2.0);

@@ -41,9 +41,9 @@ fn the_evidence_is_each_sentence_that_means_it() {
 
 #[test]
 fn a_clause_is_scored_by_itself_and_a_passage_is_the_best_sentence() {
-    let require = r#"(first s in reply.clauses: s means c) == "and heavy rain is coming."
+    let require = r#"(first s in reply.clauses: s means c) == "and heavy rain and snow are coming."
         and passage(reply, c) contains "rain" and not passage(reply, c) contains "Restart""#;
-    let reply = "Restart it. The bill is paid, and heavy rain is coming.";
+    let reply = "Restart it. It is paid, and heavy rain and snow are coming.";
     assert_eq!(judged(&mut pack(WEATHER, require).conversation(), reply).0, VerdictStatus::Upheld);
 }
 

@@ -152,7 +152,7 @@ impl Evaluator<'_> {
         self.budget
             .spend(cost(wanted.iter().copied().filter(|span| !scored.is_sentence(*span))))?;
         let texts = Vec::from_iter(wanted.iter().map(|span| said.document.blanked(*span)));
-        let embeddings = scorer.embed(&Vec::from_iter(texts.iter().map(String::as_str)));
+        let embeddings = scorer.features(&Vec::from_iter(texts.iter().map(String::as_str)));
         for (span, embedding) in wanted.into_iter().zip(embeddings) {
             let logits = self.linked.concepts.list.iter().map(|concept| match &concept.method {
                 Some(Method::Linear { weights, bias }) => similarity(weights, &embedding) + bias,
