@@ -171,10 +171,22 @@ impl Content {
         self.taken.all(arguments(source));
         let call = call(source);
         // A message has few calls; the bound keeps one with very many from taking quadratic time.
-        let mut recent = self.calls.iter().rev().take(256);
-        if !recent.any(|known| call.id.is_some() && known.id == call.id && known.name == call.name)
-        {
-            self.calls.push(call);
+        let mut recent = self.calls.iter_mut().rev().take(256);
+        // A streamed block lists its call before it has the arguments.
+        let is_bare = |call: &ToolCall| matches!(call.input.trim(), "" | "{}");
+        let parsed = |call: &ToolCall| json::parse(call.input.as_bytes()).ok();
+        let listed = recent.find(|known| {
+            call.id.is_some()
+                && (&known.id, &known.name) == (&call.id, &call.name)
+                && (known.input == call.input
+                    || is_bare(known)
+                    || is_bare(&call)
+                    || parsed(known).is_some_and(|known| Some(known) == parsed(&call)))
+        });
+        match listed {
+            Some(known) if is_bare(known) && !is_bare(&call) => known.input = call.input,
+            Some(_) => {}
+            None => self.calls.push(call),
         }
     }
 }
@@ -184,7 +196,7 @@ fn function(call: &Value) -> &Value {
 }
 
 fn arguments(call: &Value) -> &Value {
-    function(call).any(&["arguments", "args", "input", "tool.args", "tool_kwargs"])
+    function(call).any(json::ARGUMENTS)
 }
 
 /// A tool call, under any API's names for its three parts.

@@ -12,6 +12,9 @@ pub(super) type Object = Map<String, Value>;
 
 const MAX_DEPTH: usize = 128;
 
+/// What the APIs call a tool call's arguments.
+pub(super) const ARGUMENTS: &[&str] = &["arguments", "args", "input", "tool.args", "tool_kwargs"];
+
 /// Why a record could not be read.
 pub(super) struct Fault {
     /// How many lines into the record.
@@ -81,8 +84,18 @@ fn explain(error: &JiterError, bytes: &[u8]) -> Fault {
 }
 
 /// Reads the value that `peek` starts. An integer too long for a number, such as a trace id,
-/// becomes a string, and `NaN` becomes `null`.
+/// becomes a string, and `NaN` becomes `null`. A call's arguments that repeat a key stay as they
+/// were written, in a string, so that a guard sees that they do.
 pub(super) fn tree(jiter: &mut Jiter<'_>, peek: Peek, depth: usize) -> Result<Value, JiterError> {
+    subtree(jiter, peek, depth, &mut 0)
+}
+
+fn subtree(
+    jiter: &mut Jiter<'_>,
+    peek: Peek,
+    depth: usize,
+    repeats: &mut usize,
+) -> Result<Value, JiterError> {
     if depth > MAX_DEPTH {
         let error_type = JiterErrorType::JsonError(JsonErrorType::RecursionLimitExceeded);
         return Err(JiterError { error_type, index: jiter.current_index() });
@@ -95,7 +108,7 @@ pub(super) fn tree(jiter: &mut Jiter<'_>, peek: Peek, depth: usize) -> Result<Va
             let mut items = Vec::new();
             let mut next = jiter.known_array()?;
             while let Some(peek) = next {
-                items.push(tree(jiter, peek, depth + 1)?);
+                items.push(subtree(jiter, peek, depth + 1, repeats)?);
                 next = jiter.array_step()?;
             }
             Value::Array(items)
@@ -105,7 +118,13 @@ pub(super) fn tree(jiter: &mut Jiter<'_>, peek: Peek, depth: usize) -> Result<Va
             let mut next = jiter.known_object()?.map(str::to_owned);
             while let Some(key) = next {
                 let peek = jiter.peek()?;
-                object.insert(key, tree(jiter, peek, depth + 1)?);
+                let (start, earlier) = (jiter.current_index(), *repeats);
+                let mut value = subtree(jiter, peek, depth + 1, repeats)?;
+                if *repeats > earlier && value.is_object() && is_any(&key, ARGUMENTS) {
+                    value = String::from_utf8_lossy(jiter.slice_to_current(start)).into();
+                    *repeats = earlier;
+                }
+                *repeats += usize::from(object.insert(key, value).is_some());
                 next = jiter.next_key()?.map(str::to_owned);
             }
             Value::Object(object)
