@@ -21,23 +21,20 @@ pub(crate) fn rows(bench: &Bench) -> io::Result<()> {
     let each = |whole: f64, idle: f64| (whole - idle) * 1e3 / (sentences.len() - 1) as f64;
     // A run on one sentence has all the cost of starting, which is taken off.
     let one = workload.write_replies("one.jsonl", Shape::Lines, sentences.iter().take(1))?;
-    for (how, size) in [("in a reply of its own", 1), ("in replies of 20", 20)] {
-        let replies = sentences.chunks(size).map(|reply| reply.join("\n\n"));
-        let all = workload.write_replies("sentences.jsonl", Shape::Lines, replies)?;
-        let Some(version) = python_package("onnxruntime") else {
-            println!("| ONNX Runtime | not measured: `pip install onnxruntime tokenizers` | | |");
-            break;
-        };
+    let all = workload.write_replies("sentences.jsonl", Shape::Lines, sentences.iter())?;
+    if let Some(version) = python_package("onnxruntime") {
         let (ours, theirs) = (|input| summary(&policy, input), |input| script("embed.py", [input]));
         let [ours, our_start, theirs, their_start] =
             least(2, [ours(&all), ours(&one), theirs(&all), theirs(&one)])?;
         let (ours, theirs) = (each(ours.cpu, our_start.cpu), each(theirs.cpu, their_start.cpu));
         println!(
-            "| A concept, for a sentence {how} | {ours:.1} ms | {:.2} × ONNX Runtime {} | {} |",
+            "| A concept, for one sentence | {ours:.1} ms | {:.2} × ONNX Runtime {} | {} |",
             ours / theirs,
             version.trim(),
             Target::AtMost(2.0).judge(ours / theirs, " ×")
         );
+    } else {
+        println!("| ONNX Runtime | not measured: `pip install onnxruntime tokenizers` | | |");
     }
 
     // Users' concepts and learned ones each have an encoder, so the most memory is with both.

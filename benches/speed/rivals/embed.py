@@ -1,7 +1,6 @@
-"""Embeds the sentences of each reply with ONNX Runtime on one core, as a concept does.
+"""Embeds each reply of a JSONL file with ONNX Runtime, on one core and without padding.
 
-Usage: embed.py REPLIES, where a blank line parts the sentences of a reply. Each is run alone, which
-on one core is faster than padding them to a batch.
+Usage: embed.py REPLIES
 """
 
 import sys
@@ -25,10 +24,9 @@ def main() -> None:
     encoder = tokenizer.compile()
     with open(sys.argv[1], "rb") as lines:
         for line in lines:
-            for sentence in orjson.loads(line)["messages"][0]["content"].split("\n\n"):
-                ids = numpy.array([encoder.encode(sentence).ids])
-                inputs = {"attention_mask": numpy.ones_like(ids), "token_type_ids": 0 * ids}
-                session.run(None, {"input_ids": ids, **inputs})[0].mean(axis=1)
+            ids = numpy.array([encoder.encode(orjson.loads(line)["messages"][0]["content"]).ids])
+            inputs = {"attention_mask": numpy.ones_like(ids), "token_type_ids": 0 * ids}
+            session.run(None, {"input_ids": ids, **inputs})[0].mean(axis=1)
 
 
 if __name__ == "__main__":
