@@ -6,4 +6,12 @@ from ._native import InputError, PolicyError
 from ._policy import Policy
 from ._stream import Stream
 
-__all__ = ["Conversation", "InputError", "InputWarning", "Policy", "PolicyError", "Record", "Stream"]
+__all__ = [
+    "Conversation",
+    "InputError",
+    "InputWarning",
+    "Policy",
+    "PolicyError",
+    "Record",
+    "Stream",
+]
