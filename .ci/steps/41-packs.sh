@@ -4,4 +4,4 @@ set -euo pipefail
 
 source .ci/lib.sh
 needs_data
-"$PYTHON" tests/checks/packs.py "$HEDGEROW" "$SHARED/data"
+"$PYTHON" tests/checks/packs.py "$HEDGEROW" "$SHARED/data" --whole

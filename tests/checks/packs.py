@@ -96,7 +96,6 @@ def check_cases(hedgerow: str, family: str, name: str) -> bool:
 
 
 def conversations(folder: Path, step: int) -> list[Any]:
-    """With a step of 3, the chats that nothing was trained or tuned on."""
     files = sorted(folder.glob("*.jsonl"))
     return [case for file in files for case in json_lines(file.read_bytes())[::step]]
 
@@ -132,7 +131,9 @@ def main() -> int:
     parser.add_argument("hedgerow")
     parser.add_argument("data", type=Path, nargs="?")
     parser.add_argument("--meaning", action="store_true", help="measure std.meaning's packs")
-    parser.add_argument("--whole", action="store_true", help="use all the real replies")
+    parser.add_argument(
+        "--whole", action="store_true", help="all real replies, not every third chat"
+    )
     arguments = parser.parse_args()
     hedgerow, data = arguments.hedgerow, arguments.data
     family = "std.meaning" if arguments.meaning else "std"
