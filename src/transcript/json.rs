@@ -4,6 +4,7 @@
 use std::borrow::Cow;
 
 use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
+use serde_json::map::Entry;
 use serde_json::{Map, Number, Value};
 
 use super::encoding;
@@ -124,13 +125,33 @@ fn subtree(
                     value = String::from_utf8_lossy(jiter.slice_to_current(start)).into();
                     *repeats = earlier;
                 }
-                *repeats += usize::from(object.insert(key, value).is_some());
+                *repeats += usize::from(insert(&mut object, key, value));
                 next = jiter.next_key()?.map(str::to_owned);
             }
             Value::Object(object)
         }
         _ => number(&String::from_utf8_lossy(jiter.known_number_bytes(peek)?)),
     })
+}
+
+/// Whether the key was there already. The last value counts, as for most parsers, but others with
+/// words are kept under `earlier KEY`, where they are reported as unread.
+pub(super) fn insert(object: &mut Object, key: String, value: Value) -> bool {
+    let (earlier, key) = match object.entry(key) {
+        Entry::Vacant(entry) => {
+            entry.insert(value);
+            return false;
+        }
+        Entry::Occupied(entry) if *entry.get() == value => return true,
+        Entry::Occupied(mut entry) => (entry.insert(value), format!("earlier {}", entry.key())),
+    };
+    if matches!(earlier, Value::String(_) | Value::Array(_) | Value::Object(_)) {
+        match object.entry(key).or_insert(Value::Array(Vec::new())) {
+            Value::Array(values) => values.push(earlier),
+            other => *other = vec![other.take(), earlier].into(),
+        }
+    }
+    true
 }
 
 fn number(digits: &str) -> Value {

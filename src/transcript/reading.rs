@@ -295,13 +295,17 @@ pub(super) fn is_text(key: &str, text: &str) -> bool {
     let mut words = text.split_whitespace().filter(|word| word.contains(char::is_alphabetic));
     let Some(first) = words.next() else { return false };
     let ends_sentence = text.ends_with(['.', '!', '?', '。', '！', '？']);
-    let name = last_word(key);
-    if json::is_any(name, WORDY) {
+    if names_words(key) {
         return true;
     }
     // Some scripts have no spaces.
     let is_prose = words.next().is_some() || first.contains(|c: char| c >= '\u{e00}');
-    ends_sentence || is_prose && !json::is_any(name, LABELS)
+    ends_sentence || is_prose && !json::is_any(last_word(key), LABELS)
+}
+
+/// Whether a key or a column has a name such as `final_text`.
+pub(super) fn names_words(key: &str) -> bool {
+    json::is_any(last_word(key), WORDY)
 }
 
 /// `name` of `file_name`, `fileName` and `file.name`.

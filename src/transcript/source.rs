@@ -14,7 +14,9 @@ use super::live::LiveGroups;
 use super::lookahead::Lookahead;
 use super::record::{self, Draft, Reader, Record, Records, has_answer};
 use super::warning::Note;
-use super::{Labels, ReadError, ReadOptions, Transcript, Warning, Warnings, formats, json, sniff};
+use super::{
+    Labels, ReadError, ReadOptions, Transcript, Turn, Warning, Warnings, formats, json, sniff,
+};
 
 /// Enough work to make handing it to a thread cheap.
 const BATCH_BYTES: u64 = 256 << 10;
@@ -290,6 +292,7 @@ impl Batch {
                         let message = format!("the conversation {} has no reply", quoted(&id));
                         notes.push(Note::new("no reply", message));
                     }
+                    notes.extend(turns.iter().find_map(escaped_reply));
                     notes.into_iter().for_each(|note| self.warnings.note(&file, line, note));
                     let (file, line) = (Arc::clone(&file), line.unwrap_or(1));
                     Ok(Transcript { id, file, line, fields, turns, continues })
@@ -302,6 +305,19 @@ impl Batch {
         }
         self.warnings
     }
+}
+
+/// A remedy edits a reply as it is written, so its escapes stay, and `\n` joins the next word.
+fn escaped_reply(Turn { message, .. }: &Turn) -> Option<Note> {
+    let text = message.content.as_str();
+    let is_escaped = message.is_reply()
+        && text.starts_with(['{', '['])
+        && text.contains('\\')
+        && json::parse(text.as_bytes()).is_ok();
+    is_escaped.then(|| {
+        let start = json::excerpt(text);
+        Note::new("escapes", format!("a reply is JSON, whose escapes may hide a phrase: {start}"))
+    })
 }
 
 fn quoted(id: &str) -> String {

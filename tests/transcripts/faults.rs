@@ -230,3 +230,31 @@ fn the_action_makes_the_folder_for_its_sarif_file() {
         "{output:?}"
     );
 }
+
+#[test]
+fn colours_in_a_tools_output_change_no_verdict() {
+    let policy = crate::support::repository().join("examples/coding_agent.policy");
+    for (output, action) in [("1 failed\x1b[0m, 11 passed", "refuse"), ("12 passed\x1b[0m", "pass")]
+    {
+        let call = json!({"id": "1", "name": "pytest", "arguments": "{}"});
+        let log = json!([{"role": "user", "content": "Run them."},
+            {"role": "assistant", "tool_calls": [call]},
+            {"role": "tool", "tool_call_id": "1", "content": format!("\x1b[31m{output}")},
+            {"role": "assistant", "content": "All tests pass."}]);
+        let scratch = Scratch::new();
+        scratch.write("a.json", log.to_string());
+        let ran = scratch.run(&["run", "-p", policy.to_str().unwrap(), "--format=jsonl", "a.json"]);
+        assert_eq!(ran.records_of("reply")[0]["action"], action, "{ran:?}");
+    }
+}
+
+#[test]
+fn an_acute_accent_takes_a_decision_back_and_a_summary_quotes_what_looks_like_a_link() {
+    let kept = "We'll use handlers[name](req) for dispatch.";
+    let scratch = Scratch::new();
+    let said = ["We'll use Redis.", "We won´t use Redis.", kept];
+    scratch.write("a.txt", said.map(|text| format!("User: {text}\nAI: Noted.\n")).concat());
+    let items = scratch.run(&["run", "--format", "jsonl", "a.txt"]).records_of("item");
+    assert_eq!(items[0]["status"], "superseded", "{items:?}");
+    assert_eq!(items.last().unwrap()["summary"], kept);
+}

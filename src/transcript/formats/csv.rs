@@ -21,9 +21,6 @@ use crate::transcript::{Format, ReadOptions, encoding};
 pub(super) const FORMAT: Definition =
     Definition::expecting("a header with role and content columns, and rows below it");
 
-/// Beside the names of the content column, those under which a table may have a reply.
-const REPLY_COLUMNS: &[&str] = &["reply", "response", "answer", "completion", "output"];
-
 /// A row that is added after the last. If it ends up inside a cell, a quote was never closed.
 const SENTINEL: &[u8] = b"\0end";
 
@@ -54,8 +51,10 @@ impl Header {
             let (role, content) = (column(ROLE_KEYS)?, column(TEXT_KEYS)?);
             let is_rival = |at: &usize| {
                 let name = &names[*at];
+                let is_field = name.starts_with("signals.") || name.starts_with("metadata.");
                 *at != content
-                    && (json::is_any(name, TEXT_KEYS) || json::is_any(name, REPLY_COLUMNS))
+                    && !is_field
+                    && (json::is_any(name, TEXT_KEYS) || reading::names_words(name))
             };
             let rivals = (0..names.len()).filter(is_rival).collect();
             Some(Header { offset, delimiter, names, role, content, rivals, is_padded })

@@ -4,8 +4,10 @@
 use serde_json::Value;
 
 use super::definition::{ALL_SHARED, Definition, MaybeChunk};
+use crate::message::Role;
 use crate::transcript::content::Content;
 use crate::transcript::json::Lookup;
+use crate::transcript::message::role_named;
 use crate::transcript::reading::Reading;
 use crate::transcript::stream::{Chunk, Delta, Ending};
 
@@ -17,7 +19,7 @@ pub(super) const FORMAT: Definition = Definition {
 
 fn chunk(record: &Value, _: &Reading<'_>) -> MaybeChunk {
     let (ends, message) = (record.at("done").as_bool()?, record.at("message"));
-    let is_chat = message.word("role") == "assistant";
+    let is_chat = role_named(message.word("role")) == Some(Role::Assistant);
     if !is_chat && (!record.at("response").is_string() || record.has("prompt")) {
         return None;
     }

@@ -165,7 +165,7 @@ fn parse_record(
                 let twice = || Err("the record has `messages` twice".to_owned());
                 messages = Some(if messages.is_none() { parsed } else { twice() });
             }
-            (name, peek) => drop(rest.insert(name.into(), json::tree(jiter, peek, 1)?)),
+            (name, peek) => _ = json::insert(&mut rest, name.into(), json::tree(jiter, peek, 1)?),
         }
         key = jiter.next_key()?.map(Key::new);
     }
@@ -208,11 +208,13 @@ fn parse_message(
     if peek != Peek::Object {
         return json::tree(jiter, peek, 2).map(Parsed::Other);
     }
-    let (mut role, mut content, mut rest) = (None, None, Object::new());
+    let (mut role, mut content, mut rest) = (None, None::<String>, Object::new());
     let mut key = jiter.known_object()?.map(Key::new);
     while let Some(name) = key {
         match (name, jiter.peek()?) {
-            (Key::Content, Peek::String) => content = Some(jiter.known_str()?.to_owned()),
+            (Key::Content, Peek::String) if content.is_none() && !rest.contains_key("content") => {
+                content = Some(jiter.known_str()?.to_owned());
+            }
             (Key::Role, Peek::String) => {
                 let word = jiter.known_str()?;
                 role = Role::from_word(word);
@@ -220,7 +222,13 @@ fn parse_message(
                     rest.insert(Key::Role.into(), word.into());
                 }
             }
-            (name, peek) => drop(rest.insert(name.into(), json::tree(jiter, peek, 3)?)),
+            (name, peek) => {
+                // A second `content` comes after the first, whatever their types.
+                if let Some(first) = content.take_if(|_| matches!(name, Key::Content)) {
+                    json::insert(&mut rest, Key::Content.into(), first.into());
+                }
+                json::insert(&mut rest, name.into(), json::tree(jiter, peek, 3)?);
+            }
         }
         key = jiter.next_key()?.map(Key::new);
     }

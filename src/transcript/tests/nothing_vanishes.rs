@@ -133,7 +133,10 @@ fn insertions(name: &str, log: &str, key: &str, text: &str) -> Vec<(String, Stri
             Value::String(old) => *old = text.to_owned(),
             _ => return None,
         }
-        Some((pointer, records.as_array()?.iter().map(|record| format!("{record}\n")).collect()))
+        Some((
+            format!("{pointer} {key}"),
+            records.as_array()?.iter().map(|record| format!("{record}\n")).collect(),
+        ))
     };
     pointers.into_iter().filter_map(insert).collect()
 }
@@ -144,19 +147,19 @@ proptest! {
         ..Config::default()
     })]
 
-    /// Each case tries every place, with a key that no reader knows and one that some do.
+    /// Each case tries every place, with a key that no reader knows and those that some do.
     #[test]
-    fn no_text_vanishes(key in "x[a-z]{2,8}", known in "text|content|output|message", rest in "( [a-zé]{1,6}){1,4}[.!?]") {
+    fn no_text_vanishes(key in "x[a-z]{2,8}", rest in "( [a-zé]{1,6}){1,4}[.!?]") {
         let text = format!("{MARK}{rest}");
         let mut lost = Vec::new();
         for (name, log) in corpus() {
-            let mut logs = insertions(&name, &log, &key, &text);
-            logs.extend(insertions(&name, &log, &known, &text));
-            logs.sort();
-            logs.dedup();
+            let keys = [&key, "text", "content", "output", "message"];
+            let mut logs = keys.map(|key| insertions(&name, &log, key, &text)).concat();
+            logs.sort_by(|a, b| a.1.cmp(&b.1));
+            logs.dedup_by(|a, b| a.1 == b.1);
             let vanished = logs.into_iter().filter(|(_, log)| !is_accounted_for(log));
             lost.extend(vanished.map(|(place, _)| format!("{name} {place}")));
         }
-        prop_assert!(lost.is_empty(), "{key}, {known}: {lost:?}");
+        prop_assert!(lost.is_empty(), "{lost:#?}");
     }
 }

@@ -119,6 +119,7 @@ fn the_column_with_the_words_is_judged_and_a_rival_is_named() {
     check_warned("role,value,message\nai,2,a", "= f#1\nassistant: a", &[]);
     check_warned(r#"{"role": "ai", "value": 2, "message": "a"}"#, "= f#1\nassistant: a", &[]);
     check_warned("role,text,body\nai,a,b", "= f#1\nassistant: a", &["f:2: the column \"body\""]);
+    check_warned("role,text,finalAnswer\nai,a,b", "= f#1\nassistant: a", &["f:2: the column"]);
     check_warned("role,text,said\nai,2,a b", "= f#1\nassistant: 2", &["f:2: the column \"said\""]);
 }
 
@@ -130,4 +131,29 @@ fn a_file_has_one_encoding() {
     let late = ["AI: a\n".repeat(100_000).as_bytes(), b"AI: caf\xe9"].concat();
     assert!(read(&late).ends_with("assistant: café\n"));
     assert!(warnings(late)[0].contains("Windows-1252, which gives \"café\""));
+}
+
+#[test]
+fn a_repeated_key_hides_nothing() {
+    for first in [r#""Yes""#, r#"[{"type": "text", "text": "Yes"}]"#] {
+        let message = format!(r#"{{"role": "assistant", "content": {first}, "content": "No"}}"#);
+        for log in [format!(r#"{{"messages": [{message}]}}"#), message] {
+            check_warned(&log, "= f#1\nassistant: No", &["f:1: the text at"]);
+            assert!(warnings(log)[0].contains("earlier content[0]"));
+        }
+    }
+}
+
+#[test]
+fn a_reply_in_json_is_reported_if_it_has_escapes() {
+    let told = |said: &str| warnings(json!({"role": "ai", "content": {"a": said}}).to_string());
+    assert!(told("One\nrefund")[0].starts_with("f:1: a reply is JSON"));
+    assert_eq!(told("One refund"), [""; 0]);
+}
+
+#[test]
+fn the_user_may_be_me_and_roles_may_be_in_capitals() {
+    check_warned("Me: q\nAI assistant: a", "= f#1\nuser: q\nassistant: a", &[]);
+    let pieces = fixture("ollama.jsonl");
+    assert_eq!(read(pieces.replace("\"assistant\"", "\"Assistant\"")), read(pieces));
 }

@@ -203,7 +203,7 @@ fn role_of(name: &str) -> Option<Role> {
     let is_product = stems.clone().any(|stem| json::is_any(stem, PRODUCTS))
         && stems.clone().all(|stem| json::is_any(stem, PRODUCTS) || json::is_any(stem, QUALIFIERS));
     let is_titled = stems.next_back().is_some_and(|last| json::is_any(last, TITLES));
-    let you = json::same_name(name, "you").then_some(Role::User);
+    let you = json::is_any(name, &["you", "me"]).then_some(Role::User);
     you.or(message::role_named(name)).or((is_product || is_titled).then_some(Role::Assistant))
 }
 
