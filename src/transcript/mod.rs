@@ -36,7 +36,7 @@ mod record;
 mod sniff;
 mod source;
 mod stream;
-#[cfg(test)]
+#[cfg(all(test, feature = "cli"))]
 mod tests;
 mod unsaid;
 mod warning;
