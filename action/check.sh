@@ -41,7 +41,7 @@ fi
 token=$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n')
 echo "::stop-commands::$token"
 if [ -n "$INPUT_SARIF" ]; then
-  mkdir -p -- "$(dirname -- "$INPUT_SARIF")"
+  mkdir -p -- "$(dirname -- "$INPUT_SARIF")" || worst=2
   run check --format sarif >"$INPUT_SARIF" || worst=2
 fi
 if [ "$INPUT_FMT" = true ]; then run fmt --check; fi

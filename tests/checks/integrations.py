@@ -117,7 +117,8 @@ def try_action(project: Path, policy: Path, runner: Path) -> None:
     for path in ("$(echo my policies)", "--help", "*", ""):
         expect(action(project, runner, {"paths": path}), 2)
     expect(action(project, runner, {"test": "yes"}), 2, "must be true or false")
-    expect(action(project, runner, {"sarif": "no/such/folder"}), 2)
+    expect(action(project, runner, {"sarif": str(runner / "new" / "sarif")}), 0)
+    expect(action(project, runner, {"sarif": str(policy / "sarif")}), 2)
 
 
 def try_hooks(project: Path, policy: Path, scratch: Path) -> None:
