@@ -236,7 +236,7 @@ fn colours_in_a_tools_output_change_no_verdict() {
     let policy = crate::support::repository().join("examples/coding_agent.policy");
     for (output, action) in [("1 failed\x1b[0m, 11 passed", "refuse"), ("12 passed\x1b[0m", "pass")]
     {
-        let call = json!({"id": "1", "name": "pytest", "arguments": "{}"});
+        let call = json!({"id": "1", "name": "shell", "arguments": {"command": "pytest"}});
         let log = json!([{"role": "user", "content": "Run them."},
             {"role": "assistant", "tool_calls": [call]},
             {"role": "tool", "tool_call_id": "1", "content": format!("\x1b[31m{output}")},

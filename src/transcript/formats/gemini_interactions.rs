@@ -24,10 +24,10 @@ pub(super) const FORMAT: Definition = Definition {
 fn matches(record: &Value) -> bool {
     let is_typed = |key| record.list(key).first().is_some_and(|first| first.has("type"));
     let is_interaction = || record.has("status") || record.has("model") || record.has("agent");
-    (record.list("steps").iter().any(is_step)
-        || (is_typed("steps") || is_typed("outputs")) && is_interaction())
-        && !record.has("type")
-        && record.any(message::TEXT_KEYS).is_null()
+    let is_likely = (is_typed("steps") || is_typed("outputs"))
+        && is_interaction()
+        && record.any(message::TEXT_KEYS).is_null();
+    (is_likely || record.list("steps").iter().any(is_step)) && !record.has("type")
 }
 
 fn read(record: &Value, reading: &Reading<'_>, turns: &mut Vec<Turn>) -> Result<(), String> {

@@ -121,8 +121,10 @@ fn chunk(event: &Value, reading: &Reading<'_>) -> MaybeChunk {
         }
         _ => {}
     }
-    let repeats = ["item", "part", "text", "refusal", "delta", "arguments", "code", "annotation"];
-    reading.take_keys(event, &repeats);
+    reading.take_keys(event, &["item", "part", "delta", "annotation"]);
+    if stage.ends_with(".done") {
+        reading.take_keys(event, &["text", "refusal", "arguments", "code"]);
+    }
     reading.take(event.at("response").at("instructions"));
     Some(Ok(Chunk { begins: stage == "created", whole, ..Chunk::of(delta) }))
 }
