@@ -3,4 +3,5 @@
 "$PYTHON" -m ruff format --check
 "$PYTHON" -m mypy python/hedgerow examples/*.py
 "$PYTHON" -m mypy tests/checks/*.py
+"$PYTHON" -m mypy training/*.py
 "$PYTHON" -m mypy benches/speed/rivals/*.py
