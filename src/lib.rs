@@ -91,3 +91,7 @@ struct EmbeddingExamples;
 #[cfg(all(doctest, feature = "compiler"))]
 #[doc = include_str!("../docs/streams.md")]
 struct StreamExamples;
+
+#[cfg(all(doctest, feature = "store"))]
+#[doc = include_str!("../docs/store.md")]
+struct StoreExamples;

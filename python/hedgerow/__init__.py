@@ -2,8 +2,9 @@
 
 from ._conversation import Conversation
 from ._json import InputWarning, Record
-from ._native import InputError, PolicyError
+from ._native import InputError, PolicyError, StoreError
 from ._policy import Policy
+from ._store import Store
 from ._stream import Stream
 
 __all__ = [
@@ -13,5 +14,7 @@ __all__ = [
     "Policy",
     "PolicyError",
     "Record",
+    "Store",
+    "StoreError",
     "Stream",
 ]

@@ -1,12 +1,25 @@
 from os import PathLike
 from typing import final
 
-__all__ = ["Conversation", "InputError", "Log", "Pack", "PolicyError", "Stream", "main"]
+__all__ = [
+    "Conversation",
+    "InputError",
+    "Log",
+    "Pack",
+    "PolicyError",
+    "Store",
+    "StoreError",
+    "Stream",
+    "main",
+]
 
 class PolicyError(ValueError):
     kind: str
 
 class InputError(ValueError):
+    kind: str
+
+class StoreError(Exception):
     kind: str
 
 @final
@@ -51,5 +64,16 @@ class Stream:
 @final
 class Log:
     def next_lines(self) -> bytes | None: ...
+
+@final
+class Store:
+    @staticmethod
+    def open(path: str | PathLike[str]) -> Store: ...
+    def load(self, conversation: Conversation, subject: str, id: str) -> None: ...
+    def commit(self, conversation: Conversation) -> None: ...
+    def list(self, subject: str, query: str | None) -> bytes: ...
+    def history(self, subject: str) -> bytes: ...
+    def forget(self, subject: str, item: str) -> int: ...
+    def forget_all(self, subject: str) -> int: ...
 
 def main(args: list[str]) -> int: ...

@@ -11,6 +11,8 @@ use pyo3::create_exception;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
+mod store;
+
 create_exception!(hedgerow, PolicyError, PyValueError, "A policy or a pack could not be loaded.");
 create_exception!(
     hedgerow,
@@ -193,6 +195,8 @@ mod _native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
+    use super::store::{Store, StoreError};
+    #[pymodule_export]
     use super::{Conversation, InputError, Log, Pack, PolicyError, Stream, main};
 
     /// An error that is raised from Python has a kind too.
@@ -200,6 +204,7 @@ mod _native {
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
         let py = module.py();
         py.get_type::<PolicyError>().setattr("kind", "malformed")?;
+        py.get_type::<StoreError>().setattr("kind", "malformed")?;
         py.get_type::<InputError>().setattr("kind", "malformed")
     }
 }
