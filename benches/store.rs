@@ -41,7 +41,10 @@ const CONVERSATIONS: [(&str, &[&str]); 3] = [
             "I'm no longer allergic to walnuts.",
         ],
     ),
-    ("asks to forget", &["Forget where I live.", "Forget my phone number.", "Forget about Valkey."]),
+    (
+        "asks to forget",
+        &["Forget where I live.", "Forget my phone number.", "Forget about Valkey."],
+    ),
 ];
 
 /// A word that no other number gives.
