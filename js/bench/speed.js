@@ -11,7 +11,7 @@ import { gzipSync } from "node:zlib";
 const ROUNDS = 3;
 
 const at = (/** @type {string} */ path) => fileURLToPath(new URL(path, import.meta.url));
-const [chats, copies = "20"] = process.argv.slice(2);
+const [chats, copies = "100"] = process.argv.slice(2);
 if (!chats) throw new Error("name a folder of JSONL conversations");
 const hedgerow = process.env.HEDGEROW ?? "hedgerow";
 
@@ -20,7 +20,7 @@ const hedgerow = process.env.HEDGEROW ?? "hedgerow";
  * @param {string[]} words
  */
 function secondsOf(...words) {
-  const script = 'TIMEFORMAT="%U %S"; { time "$@" >/dev/null 2>&3; } 3>&2 2>&1';
+  const script = 'TIMEFORMAT="%U %S"; { time "$@" &>/dev/null; } 2>&1';
   const times = execFileSync("bash", ["-c", script, "-", ...words], { encoding: "utf8", env: { ...process.env, LC_ALL: "C" } });
   return times.split(" ").reduce((sum, time) => sum + Number(time), 0);
 }

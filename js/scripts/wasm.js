@@ -10,11 +10,14 @@ const at = (/** @type {string} */ path) => fileURLToPath(new URL(path, import.me
 const [target, dist] = [at("../../target/wasm"), at("../dist")];
 const { values, positionals: named } = parseArgs({ options: { debug: { type: "boolean" } }, allowPositionals: true });
 
+// Built for size like the rest, the interpreter's own code is much slower. An override forgets `strip`.
+const FAST = ["hedgerow.opt-level=2", "hedgerow-wasm.opt-level=2", "hedgerow-wasm.strip=true"].map(
+  (setting) => `--config=profile.release.package.${setting}`,
+);
+
 mkdirSync(dist, { recursive: true });
 for (const name of named.length > 0 ? named : ["interpreter", "compiler"]) {
-  // Built for size like the rest, the interpreter's own code would take half as long again.
-  const fast = name === "interpreter" ? ["hedgerow", "hedgerow-wasm"] : [];
-  const release = ["--release", ...fast.map((it) => `--config=profile.release.package.${it}.opt-level=2`)];
+  const release = ["--release", ...(name === "interpreter" ? FAST : [])];
   const words = ["build", "--features", name, "--target-dir", target, ...(values.debug ? [] : release)];
   const { status } = spawnSync("cargo", words, { cwd: at("../wasm"), stdio: "inherit" });
   if (status !== 0) {

@@ -37,7 +37,7 @@ export function* parseLines<Line>(lines: string): Generator<Line> {
 }
 
 export function decode<Wanted extends AnyRecord>(lines: string): Wanted[] {
-  const records = [];
+  const records: Wanted[] = [];
   for (const record of parseLines<AnyRecord | Warning>(lines)) {
     if (record.type === "warning") warn(describe(record));
     else records.push(record as Wanted);

@@ -58,7 +58,7 @@ test("text that was not understood is a warning", () => {
   const warnings: string[] = [];
   configure({ onWarning: (message) => warnings.push(message) });
   shop.run([{ role: "assistant", content: [{ type: "text", text: "Hi" }, { type: "mystery", words: "You get a full refund." }] }]);
-  assert.match(warnings.join(), /mystery/);
+  assert.match(warnings.join(), /not read: "You get a full refund/);
 });
 
 test("a policy compiles to the command's pack, from a path or a URL, with its imports", async () => {
