@@ -55,12 +55,13 @@ pub(crate) fn with_model(mut pack: CompiledPack) -> Result<Pack, LoadError> {
 }
 
 fn scorer_for(pack: &mut CompiledPack) -> Result<Option<Arc<dyn Scorer>>, LoadError> {
-    if pack.program.concepts.is_empty() {
+    if !pack.program.needs_model() {
         return Ok(None);
     }
     prepare(&mut pack.program).map(Some).map_err(|cause| {
         let name = pack.name.escape_debug();
-        LoadError::new(ErrorKind::NoModel, format!("the pack `{name}` has concepts, but {cause}"))
+        let what = if pack.program.concepts.is_empty() { "paraphrases" } else { "concepts" };
+        LoadError::new(ErrorKind::NoModel, format!("the pack `{name}` has {what}, but {cause}"))
     })
 }
 

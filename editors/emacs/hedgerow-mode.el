@@ -64,9 +64,9 @@
          "contains" "downgrade" "drop" "ends" "except" "expect" "expire"
          "extend" "extract" "first" "has" "hedge" "import" "in"
          "let" "lexicon" "models" "needs" "not" "or" "override"
-         "pack" "promote" "reconcile" "refuse" "require" "signal" "soft"
-         "starts" "strong" "surface" "test" "tool" "unless" "when"
-         "with" "withhold")
+         "pack" "paraphrase" "promote" "reconcile" "refuse" "require" "signal"
+         "soft" "starts" "strong" "surface" "test" "tool" "unless"
+         "when" "with" "withhold")
        'symbols)
      . 'font-lock-keyword-face)
     (,(regexp-opt

@@ -169,6 +169,7 @@ pub(super) fn declaration(keyword: Keyword) -> &'static str {
         Keyword::Promote => "Suggests an active item for durable memory.",
         Keyword::Withhold => "Keeps an item from being promoted. Fires on true or unknown.",
         Keyword::Expire => "Gives promoted items a lifetime. The shortest that applies counts.",
+        Keyword::Paraphrase => "Lets the model restate and revise items that have other words.",
         Keyword::Attribute => {
             "Something with one value at a time, so a new value replaces the old."
         }

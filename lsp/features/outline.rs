@@ -113,7 +113,7 @@ fn kind(keyword: Keyword) -> SymbolKind {
             SymbolKind::FUNCTION
         }
         Refuse | Hedge | Append | Audit | Redact | Deny | Ask => SymbolKind::EVENT,
-        Expire | Attribute => SymbolKind::PROPERTY,
+        Expire | Attribute | Paraphrase => SymbolKind::PROPERTY,
         Surface | Reconcile | Models => SymbolKind::OBJECT,
         Test => SymbolKind::METHOD,
     }

@@ -82,6 +82,10 @@ impl Fitted {
 }
 
 impl Program {
+    pub(crate) fn needs_model(&self) -> bool {
+        !self.concepts.is_empty() || !self.paraphrases.is_empty()
+    }
+
     /// Takes the weights of an earlier build wherever they are the same but for rounding, so that a
     /// committed pack is not stale on another kind of processor.
     #[cfg(feature = "cli")]

@@ -125,6 +125,8 @@ stored! {
         pub(crate) expiries: Vec<Expiry>,
         #[serde(skip_serializing_if = "Vec::is_empty")]
         pub(crate) attributes: Vec<Attribute>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub(crate) paraphrases: Vec<Paraphrase>,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub(crate) reconcile: Option<Reconcile>,
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -325,6 +327,34 @@ stored! {
         pub(crate) value: Vec<Entry>,
     }
 
+    /// Lets the encoder compare statements that have different words. The lists of all are joined.
+    pub(crate) struct Paraphrase {
+        pub(crate) id: String,
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        pub(crate) description: String,
+        /// Words that need no counterpart.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub(crate) ignore: Vec<Entry>,
+        /// Each entry is one term, whichever words match it.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub(crate) same: Vec<Entry>,
+        /// Words that reverse the sense, beside those of `reconcile`.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub(crate) negate: Vec<Entry>,
+        /// Words that count as numbers do: another one is another value.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub(crate) value: Vec<Entry>,
+        /// Words that both statements must have, or neither.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub(crate) distinguish: Vec<Entry>,
+        /// Words that announce a change.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub(crate) revise: Vec<Entry>,
+        /// Words that make a statement one of many.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub(crate) add: Vec<Entry>,
+    }
+
     /// Which words the reconciler does not count as content.
     #[derive(Default)]
     #[serde(default)]
@@ -406,6 +436,7 @@ impl Program {
             promotions: _,
             expiries: _,
             attributes: _,
+            paraphrases: _,
             reconcile: _,
             models: _,
         } = self;
@@ -422,6 +453,14 @@ impl Program {
     }
 }
 
+impl Paraphrase {
+    /// Each clause, with its keyword.
+    pub(crate) fn lists(&self) -> [(&'static str, &Vec<Entry>); 7] {
+        let Paraphrase { id: _, description: _, ignore, same, negate, value, distinguish, revise, add } = self;
+        [("ignore", ignore), ("same", same), ("negate", negate), ("value", value), ("distinguish", distinguish), ("revise", revise), ("add", add)]
+    }
+}
+
 impl Program {
     /// Whether its rules for memory use anything that format 1 lacks.
     fn has_lasting_memory(&self) -> bool {
@@ -430,6 +469,7 @@ impl Program {
         kinds.any(|kind| kind.forgets())
             || !self.expiries.is_empty()
             || !self.attributes.is_empty()
+            || !self.paraphrases.is_empty()
             || self.reconcile.iter().any(|it| !it.direct.is_empty() || !it.split.is_empty())
     }
 }

@@ -172,6 +172,12 @@ fn check_memory(program: &Program, checker: &mut Checker<'_>) -> Result<(), Faul
     for (rule, path) in listed("expiries", &program.expiries) {
         checker.clause(&rule.when, Type::Bool, Scope::Promotion, &path.key("when"))?;
     }
+    unique("rule", Path::program("paraphrases"), program.paraphrases.iter().map(|it| &it.id))?;
+    for (paraphrase, path) in listed("paraphrases", &program.paraphrases) {
+        for (clause, entries) in paraphrase.lists() {
+            checker.entries(entries, 0, &path.key(clause))?;
+        }
+    }
     unique("attribute", Path::program("attributes"), program.attributes.iter().map(|it| &it.id))?;
     for (attribute, path) in listed("attributes", &program.attributes) {
         checker.entries(&attribute.named, 0, &path.key("named"))?;

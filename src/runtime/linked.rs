@@ -45,6 +45,7 @@ pub(super) struct Linked {
     pub(super) promotions: Vec<NodeId>,
     pub(super) expiries: Vec<NodeId>,
     pub(super) attributes: Vec<LinkedAttribute>,
+    pub(super) paraphrase: Option<ParaphraseLexicons>,
     pub(super) reconcile: ReconcileLexicons,
 }
 
@@ -78,6 +79,18 @@ pub(super) struct ReconcileLexicons {
     pub(super) refer: Option<LexiconId>,
     pub(super) direct: Option<LexiconId>,
     pub(super) split: Option<LexiconId>,
+}
+
+/// The lists of every `paraphrase`. `same` has a lexicon for each entry.
+#[derive(Debug)]
+pub(super) struct ParaphraseLexicons {
+    pub(super) ignore: Vec<LexiconId>,
+    pub(super) same: Vec<LexiconId>,
+    pub(super) negate: Vec<LexiconId>,
+    pub(super) value: Vec<LexiconId>,
+    pub(super) distinguish: Vec<LexiconId>,
+    pub(super) revise: Vec<LexiconId>,
+    pub(super) add: Vec<LexiconId>,
 }
 
 #[derive(Debug)]

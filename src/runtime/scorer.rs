@@ -18,7 +18,6 @@ pub(crate) trait Scorer: Debug + Send + Sync {
     fn read(&self, sentences: &[(u32, String)], setting: &Setting) -> Reading;
 
     /// What each text is about, by itself, as a vector of length 1. See [`similarity`].
-    #[allow(dead_code, reason = "it is for comparing two texts, which no rule for replies does")]
     fn embed(&self, texts: &[&str]) -> Vec<Vec<f32>>;
 
     /// What a concept's examples are fitted on: as [`Scorer::embed`], with how each text is put.

@@ -103,6 +103,7 @@ words! {
         Withhold = "withhold",
         Expire = "expire",
         Attribute = "attribute",
+        Paraphrase = "paraphrase",
         Reconcile = "reconcile",
         Models = "models",
         Test = "test", Guard = "guard", Deny = "deny", Ask = "ask", Tools = "tools",
@@ -150,6 +151,7 @@ impl Decl {
             | DeclKind::MemoryRule(MemoryRule { name, .. })
             | DeclKind::Redact(Redact { name, .. })
             | DeclKind::Attribute(Attribute { name, .. })
+            | DeclKind::Paraphrase(Paraphrase { name, .. })
             | DeclKind::Test(Test { name, .. }) => Some(name),
             DeclKind::Broken(name) => name.as_ref(),
             DeclKind::Import(_)
@@ -181,6 +183,7 @@ pub(crate) enum DeclKind {
     /// `extract`, `downgrade`, `drop`, `promote`, `withhold` or `expire`.
     MemoryRule(MemoryRule),
     Attribute(Attribute),
+    Paraphrase(Paraphrase),
     Reconcile(Reconcile),
     Models(Models),
     /// The path of a file of tools' schemas.
@@ -331,6 +334,17 @@ pub(crate) struct MemoryRule {
     pub(crate) about: Option<Clause<Expr>>,
     /// A number and its unit. Always on an `expire` that is not broken, and only there.
     pub(crate) lifetime: Option<Clause<(Number, Name)>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Paraphrase {
+    pub(crate) name: Name,
+    /// In the order of [`Paraphrase::CLAUSES`].
+    pub(crate) lists: Box<[Option<Clause<Vec<Entry>>>; 7]>,
+}
+
+impl Paraphrase {
+    pub(crate) const CLAUSES: [&str; 7] = ["ignore", "same", "negate", "value", "distinguish", "revise", "add"];
 }
 
 /// Unless it is broken, it has `named`.

@@ -152,6 +152,7 @@ pub(crate) fn block_of(keyword: Keyword) -> Option<Block> {
             (&["kind", "when"], Rule::filter_part)
         }
         Keyword::Expire => (&["kind", "when", "lifetime"], Rule::expiry_part),
+        Keyword::Paraphrase => (&super::ast::Paraphrase::CLAUSES, Rule::paraphrase_part),
         Keyword::Attribute => (&["named", "value"], Rule::attribute_part),
         Keyword::Reconcile => {
             (&["ignore", "negate", "refer", "direct", "split"], Rule::reconcile_part)

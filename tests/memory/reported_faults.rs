@@ -138,3 +138,13 @@ fn what_takes_back_without_naming_reaches_what_was_just_said() {
         assert_eq!(Memory::of(&["We'll rent the barn for 900.", retreat]).promoted(), NOTHING);
     }
 }
+
+#[test]
+fn a_value_may_come_before_its_attribute() {
+    for (old, new) in [
+        ("I work at Initech.", "FYI, Globex is my employer now."),
+        ("I live in Berlin.", "FYI, New York is my home now."),
+    ] {
+        assert_eq!(Memory::of(&[old, new]).retired(), [old]);
+    }
+}

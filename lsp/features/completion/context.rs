@@ -142,6 +142,7 @@ fn in_block<'t, 'a>(
         (Keyword::Redact, "find", _) if wants_entry => vec![LEXICONS],
         (Keyword::Redact, "in", "" | ",") => vec![Want::Constants(crate::pack::Place::WORDS)],
         (_, "ignore" | "negate" | "refer", _) if wants_entry => vec![LEXICONS],
+        (_, "same" | "distinguish" | "revise" | "add", _) if wants_entry => vec![LEXICONS],
         (_, "direct" | "split" | "named" | "value", _) if wants_entry => vec![LEXICONS],
         (_, "needs" | "when" | "require" | "about", _) => {
             in_expression(Some(scope), rest, vec![clauses], starts_line)

@@ -33,6 +33,7 @@ pub(super) fn outline(keyword: Keyword) -> &'static str {
         }
         Keyword::Withhold => "withhold ${1:name} {\n\twhen item.summary has $0\n}",
         Keyword::Expire => "expire ${1:name} {\n\tkind ${2:goal}\n\tlifetime ${3:90} days\n}",
+        Keyword::Paraphrase => "paraphrase ${1:name} {\n\tsame ${2:lexicon}\n}",
         Keyword::Attribute => "attribute ${1:name} {\n\tnamed \"${2:phrase}\"\n}",
         Keyword::Reconcile => "reconcile {\n\tignore ${1:stop_words}\n\tnegate ${2:negations}\n}",
         Keyword::Models => "models {\n\tdefault \"$1\"\n}",

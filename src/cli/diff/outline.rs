@@ -24,6 +24,7 @@ pub(super) enum Family {
     Promotion,
     Expiry,
     Attribute,
+    Paraphrase,
     Signal,
     Let,
     Lexicon,
@@ -130,6 +131,7 @@ pub(super) fn outline(pack: &CompiledPack) -> Vec<Declaration<'_>> {
         promotions,
         expiries,
         attributes,
+        paraphrases,
         reconcile,
         models,
     } = program;
@@ -215,6 +217,10 @@ pub(super) fn outline(pack: &CompiledPack) -> Vec<Declaration<'_>> {
             .set("kind", kinds)
             .expr("when", Some(when))
             .one("lifetime", Some(format!("{seconds} seconds")))
+    }));
+    all.extend(paraphrases.iter().map(|it| {
+        let bare = Declaration::new(Family::Paraphrase, "paraphrase", &it.id, &it.description);
+        it.lists().into_iter().fold(bare, |outline, (clause, list)| outline.entries(clause, list))
     }));
     all.extend(attributes.iter().map(|Attribute { id, description, named, value }| {
         Declaration::new(Family::Attribute, "attribute", id, description)

@@ -69,7 +69,7 @@ pub(crate) fn runnable(db: &dyn Db, root: File) -> Option<Result<&Pack, &LoadErr
 
 #[salsa::tracked(no_eq, returns(as_ref))]
 fn with_model(db: &dyn Db, root: File) -> Option<Result<Pack, LoadError>> {
-    let pack = compiled_pack(db, root).filter(|pack| !pack.program.concepts.is_empty())?;
+    let pack = compiled_pack(db, root).filter(|pack| pack.program.needs_model())?;
     let load = db.model_loader()?;
     pattern_overflow(db, root).is_none().then(|| load(pack.clone()))
 }
@@ -172,6 +172,10 @@ impl Compilation {
             }
             Part::Expiry(rule) => {
                 program.expiries.push(pack::Expiry { id: name, description, ..rule.clone() });
+            }
+            Part::Paraphrase(it) => {
+                program.paraphrases.push(pack::Paraphrase { id: name, description, ..it.clone() });
+                program.encoder = Some(Encoder::current());
             }
             Part::Attribute(it) => {
                 program.attributes.push(pack::Attribute { id: name, description, ..it.clone() });

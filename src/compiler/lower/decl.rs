@@ -73,6 +73,11 @@ impl<'a> Lowering<'a> {
                 direct: self.entries_clause(reconcile.direct.as_ref()),
                 split: self.entries_clause(reconcile.split.as_ref()),
             }),
+            DeclKind::Paraphrase(paraphrase) => {
+                let [ignore, same, negate, value, distinguish, revise, add] = paraphrase.lists.each_ref().map(|it| self.entries_clause(it.as_ref()));
+                let (id, description) = Default::default();
+                Part::Paraphrase(pack::Paraphrase { id, description, ignore, same, negate, value, distinguish, revise, add })
+            }
             DeclKind::Attribute(attribute) => Part::Attribute(pack::Attribute {
                 id: String::new(),
                 description: String::new(),

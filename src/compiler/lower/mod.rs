@@ -77,6 +77,7 @@ pub(crate) enum Part {
     Promotion(pack::Promotion),
     Expiry(pack::Expiry),
     Attribute(pack::Attribute),
+    Paraphrase(pack::Paraphrase),
     Reconcile(pack::Reconcile),
     Models(pack::Models),
     /// Its domain and its languages.

@@ -33,6 +33,9 @@ pub(crate) fn mentions(decl: &Decl) -> Vec<Mention> {
                 walk.entries(&clause.value);
             }
         }
+        DeclKind::Paraphrase(paraphrase) => {
+            paraphrase.lists.iter().flatten().for_each(|list| walk.entries(&list.value));
+        }
         DeclKind::Attribute(attribute) => {
             attribute.named.iter().chain(&attribute.value).for_each(|it| walk.entries(&it.value));
         }

@@ -47,7 +47,7 @@ pub(crate) fn space_of(keyword: Keyword) -> Option<Space> {
             Some(Space::Rule)
         }
         Redact => Some(Space::Rule),
-        Expire | Attribute => Some(Space::Rule),
+        Expire | Attribute | Paraphrase => Some(Space::Rule),
         _ => None,
     }
 }

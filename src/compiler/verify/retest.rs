@@ -149,6 +149,7 @@ impl Version {
                 }
                 Part::Expiry(_)
                 | Part::Attribute(_)
+                | Part::Paraphrase(_)
                 | Part::Extract(_)
                 | Part::Gate(_)
                 | Part::Promotion(_)

@@ -7,7 +7,7 @@ mod plans;
 
 use self::expressions::Linker;
 use super::linked::{
-    Level, Linked, LinkedAttribute, LinkedExtract, LinkedRule, Node, NodeId, ReconcileLexicons,
+    Level, Linked, LinkedAttribute, LinkedExtract, LinkedRule, Node, NodeId, ParaphraseLexicons, ReconcileLexicons,
 };
 use super::reply::Wording;
 use super::signals::Datum;
@@ -54,6 +54,13 @@ pub(super) fn link(program: &Program) -> Result<Linked, LoadError> {
         value: (!attribute.value.is_empty()).then(|| linker.lexicons.any_of(&attribute.value)),
     });
     let attributes = attributes.collect();
+    let paraphrase = (!program.paraphrases.is_empty()).then(|| {
+        let [ignore, same, negate, value, distinguish, revise, add] = std::array::from_fn(|clause| {
+            let entries = program.paraphrases.iter().flat_map(|it| it.lists()[clause].1);
+            entries.map(|entry| linker.lexicons.any_of(std::slice::from_ref(entry))).collect()
+        });
+        ParaphraseLexicons { ignore, same, negate, value, distinguish, revise, add }
+    });
     let reconcile = program.reconcile.as_ref().map_or_else(ReconcileLexicons::default, |words| {
         let [ignore, negate, refer, direct, split] =
             [&words.ignore, &words.negate, &words.refer, &words.direct, &words.split]
@@ -104,6 +111,7 @@ pub(super) fn link(program: &Program) -> Result<Linked, LoadError> {
         promotions,
         expiries,
         attributes,
+        paraphrase,
         reconcile,
     })
 }

@@ -13,7 +13,7 @@ use sha2::{Digest, Sha256};
 
 use super::content::Content;
 use super::gate::is_floated;
-use super::index::{exact_keys, search_keys};
+use super::index::{exact_keys, near_keys, search_keys};
 use super::ledger::{Entry, Ledger};
 use super::propose::Proposal;
 use super::relation::{Relation, Stated};
@@ -22,9 +22,6 @@ use crate::runtime::error::{RunError, STEPS_PER_MESSAGE};
 use crate::runtime::linked::Linked;
 use crate::text::{Budget, Document};
 use crate::vocabulary::{Confidence, ErrorKind, ItemKind, ItemStatus, Speaker};
-
-/// The key that every item has, for finding the latest.
-pub(super) const ANY_ITEM: &str = "";
 
 /// One subject's stored items. An error is its cause, in words.
 pub(crate) trait Archive {
@@ -152,7 +149,7 @@ impl Ledger {
             for (reach, forgets) in [(Reach::Latest, false), (Reach::Everything, true)] {
                 let mut keys = BTreeSet::new();
                 for proposal in acting.iter().filter(|it| it.delta.proposed.forgets() == forgets) {
-                    keys.extend(self.keys_to_recall(speaker, proposal, linked));
+                    keys.extend(self.keys_to_recall(speaker, proposal));
                 }
                 if !is_replaying {
                     self.fetch(&*archive, linked, &keys, reach)?;
@@ -166,9 +163,12 @@ impl Ledger {
         Ok(())
     }
 
-    fn keys_to_recall(&self, speaker: Speaker, proposal: &Proposal<'_>, _: &Linked) -> Vec<String> {
+    fn keys_to_recall(&self, speaker: Speaker, proposal: &Proposal<'_>) -> Vec<String> {
         let (content, kind) = (&proposal.content, proposal.delta.proposed);
         let mut keys = exact_keys(content, &proposal.delta.summary);
+        if content.compares_paraphrases() && !kind.forgets() {
+            keys.extend(near_keys(content));
+        }
         if kind.forgets() || !target::target_kinds(kind).is_empty() || content.negated.is_some() {
             keys.extend(search_keys(content));
             // What "that" means may have restated a stored item, in a turn that was only replayed.

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::archive::{ANY_ITEM, Archive, Link, Reach, SharedArchive, content_of};
+use super::archive::{Archive, Link, Reach, SharedArchive, content_of};
 use super::content::Content;
-use super::index::{exact_keys, search_keys};
+use super::index::{exact_keys, near_keys};
 use super::promote::Promoter;
 use super::reconcile::Reconciler;
 use crate::runtime::{Conversation, Item, Pack, RunError};
@@ -20,8 +20,7 @@ pub(crate) struct Change {
 }
 
 fn keys(content: &Content, summary: &str) -> BTreeSet<String> {
-    let keys = exact_keys(content, summary).into_iter().chain(search_keys(content));
-    keys.chain([ANY_ITEM.to_owned()]).collect()
+    exact_keys(content, summary).into_iter().chain(near_keys(content)).collect()
 }
 
 impl Pack {

@@ -1,6 +1,9 @@
 //! What a statement is about: its words, without those that the policy's `reconcile` names.
 
+use std::sync::Arc;
+
 use super::claim::{self, Claim};
+use super::gist::{self, Gist};
 use super::words::{Word, first_overlap, read_words};
 use crate::runtime::eval::Step;
 use crate::runtime::linked::Linked;
@@ -17,6 +20,8 @@ pub(super) struct Content {
     /// Whether it points at what was just said, by `refer`.
     pub(super) refers: bool,
     claims: Vec<Claim>,
+    /// Of a single statement, if the pack compares paraphrases.
+    pub(super) gist: Option<Arc<Gist>>,
     /// The statements that it joins, by `split`. Empty if it is only one.
     pub(super) parts: Vec<Part>,
 }
@@ -43,6 +48,23 @@ impl Reader<'_> {
         if let Some(lexicon) = lexicon {
             document.find(&linked.matcher, lexicon, *region, usize::MAX, budget, &mut spans)?;
         }
+        Ok(spans)
+    }
+
+    /// The matches of all the lexicons, joined where they overlap.
+    pub(super) fn find_any(&mut self, lexicons: &[LexiconId]) -> Step<Vec<Span>> {
+        let mut spans = Vec::new();
+        for lexicon in lexicons {
+            spans.extend(self.find(Some(*lexicon))?);
+        }
+        spans.sort_unstable();
+        spans.dedup_by(|later, first| {
+            let overlaps = later.start < first.end;
+            if overlaps {
+                first.end = first.end.max(later.end);
+            }
+            overlaps
+        });
         Ok(spans)
     }
 
@@ -79,6 +101,7 @@ impl Reader<'_> {
     fn statement(&mut self) -> Step<Content> {
         let (mut content, negations) = self.words_and_negations()?;
         content.claims = claim::read(self, &content, &negations)?;
+        content.gist = gist::read(self, &content, &negations)?;
         Ok(content)
     }
 
@@ -137,6 +160,10 @@ impl Content {
     /// Its parts, or else itself.
     pub(super) fn statements(&self) -> impl Iterator<Item = &Content> {
         self.parts.iter().map(|part| &part.content).chain(self.parts.is_empty().then_some(self))
+    }
+
+    pub(super) fn compares_paraphrases(&self) -> bool {
+        self.statements().any(|statement| statement.gist.is_some())
     }
 
     /// What it says of the policy's attributes.

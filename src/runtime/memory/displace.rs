@@ -20,6 +20,9 @@ pub(super) fn bearings(ledger: &Ledger, new: Stated<'_>, summary: &str) -> Vec<B
         let denials = new.content.statements().filter(|statement| statement.negated.is_some());
         positions.extend(denials.flat_map(|denial| ledger.index.facts_like(denial)));
     }
+    if new.content.compares_paraphrases() {
+        positions.extend(ledger.index.near(new.content));
+    }
     positions.sort_unstable();
     positions.dedup();
     positions.into_iter().filter_map(|at| bearing(new, at, &ledger.entries[at])).collect()
@@ -38,7 +41,7 @@ fn bearing(new: Stated<'_>, position: usize, entry: &Entry) -> Option<Bearing> {
         let statements = new.content.statements().map(|content| Stated { content, ..new });
         statements
             .map(|statement| statement.relation_to(older))
-            .find(|relation| matches!(relation, Relation::Contradicts | Relation::Replaces))
+            .find(|relation| !matches!(relation, Relation::Apart | Relation::Restates))
     };
     let by_part = Vec::from_iter(entry.content.statements().map(displacing));
     match by_part.iter().flatten().next() {

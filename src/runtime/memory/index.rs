@@ -12,6 +12,9 @@ use crate::vocabulary::{ItemKind, Speaker};
 /// How many of the latest items with one key a statement is compared with.
 const ALIKE_IN_REACH: usize = 32;
 
+/// The key that every item has, for finding the latest.
+const ANY_ITEM: &str = "";
+
 /// Items that rank alike as targets, so that among them the latest wins a tie. The last part is
 /// whether they were recalled from a store.
 pub(super) type Shelf = (ItemKind, Speaker, bool);
@@ -66,6 +69,11 @@ impl Index {
         shelves(ItemKind::Fact).filter_map(rarest).flat_map(latest)
     }
 
+    /// The items that a statement could be a paraphrase of: the latest, and the latest with each stem.
+    pub(super) fn near(&self, content: &Content) -> impl Iterator<Item = usize> {
+        near_keys(content).filter_map(|key| self.by_key.get(&key)).flat_map(latest)
+    }
+
     /// For each of the content's words, the items on a shelf that have it.
     pub(super) fn having(&self, shelf: Shelf, content: &Content) -> Vec<&BTreeSet<usize>> {
         let Some(shelf) = self.by_word.get(&shelf) else { return Vec::new() };
@@ -110,6 +118,8 @@ fn keys_of(entry: &Entry) -> Vec<String> {
     let mut keys = exact_keys(&entry.content, &entry.summary);
     if entry.kind == ItemKind::Hypothesis {
         keys.truncate(1);
+    } else if entry.content.compares_paraphrases() {
+        keys.extend(near_keys(&entry.content));
     }
     keys
 }
@@ -128,6 +138,12 @@ pub(super) fn exact_keys(content: &Content, summary: &str) -> Vec<String> {
 /// The keys of a statement's stems, and of its attributes.
 pub(super) fn search_keys(content: &Content) -> impl Iterator<Item = String> {
     content.in_order().map(|word| word.stem().to_owned()).chain(attribute_keys(content))
+}
+
+/// The keys under which paraphrases are looked for, which are all that a stored item has besides its
+/// exact ones.
+pub(super) fn near_keys(content: &Content) -> impl Iterator<Item = String> {
+    search_keys(content).chain([ANY_ITEM.to_owned()])
 }
 
 fn attribute_keys(content: &Content) -> impl Iterator<Item = String> {

@@ -21,8 +21,10 @@ mod content;
 mod displace;
 mod forget;
 mod gate;
+mod gist;
 mod index;
 mod ledger;
+mod paraphrase;
 mod promote;
 mod propose;
 mod reconcile;
@@ -61,7 +63,10 @@ pub(super) fn remember(
         reply.is_some_and(|reply| reply.hedge_injected || reply.hedge_skipped.is_some());
     let proposals = propose::proposals(program, evaluator, message, was_due_a_prefix)
         .map_err(|error| RunError::out_of_budget(error, "the memory rules"))?;
-    ledger.recall(evaluator.linked, evaluator.speaker, &message.content, &proposals)?;
+    let linked = evaluator.linked;
+    evaluator.context.lacked_model |=
+        linked.paraphrase.is_some() && linked.concepts.scorer.is_none() && !proposals.is_empty();
+    ledger.recall(linked, evaluator.speaker, &message.content, &proposals)?;
     let mut reconciler = Reconciler::new(ledger, evaluator.speaker, &outcome.turn);
     outcome.deltas.extend(proposals.into_iter().map(|proposal| reconciler.apply(proposal)));
     Ok(())

@@ -181,7 +181,8 @@ impl<'a> Reconciler<'a> {
             let stated = Stated { kind: item_kind(delta.proposed), content: &content };
             for Bearing { position, relation, .. } in bearings(self.ledger, stated, &delta.summary)
             {
-                if relation != Relation::Restates && self.retold != Some(position) {
+                let differs = !matches!(relation, Relation::Restates | Relation::Rewords);
+                if differs && self.retold != Some(position) {
                     self.doubt(position);
                 }
             }
@@ -215,6 +216,8 @@ impl<'a> Reconciler<'a> {
             let has_same_words = known.content.words == content.words;
             match bearing.relation {
                 Relation::Restates => restated = Some(bearing.position),
+                // Weaker evidence might not be promoted in the older's place.
+                Relation::Rewords if delta.confidence < least_to_reword(known, kind) => {}
                 _ if !is_echo || has_same_words && opposes(&content, &known.content) => {
                     displaced.push(bearing);
                 }
@@ -236,8 +239,11 @@ impl<'a> Reconciler<'a> {
 
     fn displace(&mut self, bearing: &Bearing, by: usize) {
         let Bearing { position, ref spared, .. } = *bearing;
-        let how =
-            if bearing.relation == Relation::Contradicts { "contradicted" } else { "replaced" };
+        let how = match bearing.relation {
+            Relation::Contradicts => "contradicted",
+            Relation::Rewords => "reworded",
+            _ => "replaced",
+        };
         if self.ledger.entries[position].is_live() {
             let standing = format!("{how} in {}", self.turn);
             let retire = |it: &mut Ledger| it.retire(position, ItemStatus::Superseded, standing);
@@ -408,6 +414,10 @@ impl<'a> Reconciler<'a> {
     fn is_from_this_turn(&self, position: usize) -> bool {
         self.ledger.recent[self.speaker as usize].latest_turn.contains(&position)
     }
+}
+
+fn least_to_reword(older: &Entry, kind: ItemKind) -> Confidence {
+    if older.kind == kind { older.confidence.min(Confidence::High) } else { Confidence::High }
 }
 
 fn reclassify(delta: &mut Delta, kind: CandidateKind, reason: &str) {

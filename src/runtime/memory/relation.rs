@@ -1,6 +1,7 @@
 //! How a statement bears on an older one.
 
 use super::content::Content;
+use super::paraphrase;
 use super::words::Word;
 use crate::vocabulary::ItemKind;
 
@@ -9,6 +10,8 @@ pub(super) enum Relation {
     /// Both can stand.
     Apart,
     Restates,
+    /// It seems to say the same in other words, so it can stand for the older.
+    Rewords,
     Contradicts,
     /// It gives another value, order or symbol, so the older can't stand alone.
     Replaces,
@@ -54,7 +57,15 @@ impl Stated<'_> {
                 && claim.value == older.value
         });
         let restates = repeats && self.kind == older.kind && new.parts.is_empty();
-        if restates { Relation::Restates } else { Relation::Apart }
+        let given = || pairs().filter(|(new, old)| !new.value.is_empty() && !old.value.is_empty());
+        // The same words, or "my email" and "my work email", were kept apart on purpose.
+        let is_undecided = (new.words != old.words || self.kind != older.kind && !are_rivals)
+            && (given().next().is_none() || given().any(|(claim, older)| claim.key == older.key));
+        match (&new.gist, &old.gist) {
+            _ if restates => Relation::Restates,
+            (Some(new), Some(old)) if is_undecided => paraphrase::relation(new, old),
+            _ => Relation::Apart,
+        }
     }
 }
 

@@ -114,7 +114,7 @@ fn sign(before: &str, word: &str, is_first: bool) -> Option<char> {
 }
 
 /// Whether a match takes in a word. One that only touches it, as "in" does "opt-in", does not.
-fn covers(matches: &[Span], word: Span) -> bool {
+pub(super) fn covers(matches: &[Span], word: Span) -> bool {
     first_overlap(matches, word)
         .is_some_and(|found| found.start <= word.start && word.end <= found.end)
 }

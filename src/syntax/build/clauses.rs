@@ -82,6 +82,10 @@ pub(super) fn declaration(head: &Head, all: &[Part<'_>], errors: &mut Errors) ->
             DeclKind::MemoryRule(memory_rule(declared?, &mut parts))
         }
         Keyword::Expire => DeclKind::MemoryRule(expiry(declared?, &mut parts)),
+        Keyword::Paraphrase => DeclKind::Paraphrase(ast::Paraphrase {
+            name: declared?,
+            lists: ast::Paraphrase::CLAUSES.map(|word| parts.clause(word, values::entries)).into(),
+        }),
         Keyword::Attribute => DeclKind::Attribute(attribute(declared?, &mut parts)),
         Keyword::Reconcile => DeclKind::Reconcile(ast::Reconcile {
             ignore: parts.clause("ignore", values::entries),
@@ -157,6 +161,7 @@ fn repeated(keyword: &Node<'_>, first: Span) -> SyntaxError {
             "join the two lists with a comma"
         }
         "languages" | "direct" | "split" | "named" | "value" => "join the two lists with a comma",
+        "same" | "distinguish" | "revise" | "add" => "join the two lists with a comma",
         _ => "remove one of them",
     };
     SyntaxError::new(keyword.span(), format!("`{}` is given twice", keyword.text()), "given again")
