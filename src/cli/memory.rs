@@ -44,7 +44,7 @@ impl StoreArgs {
                 path.display()
             )));
         }
-        Ok(Some(Keeping { store, subject }))
+        Ok(Some(Keeping { store, subject, first_new_turn: None }))
     }
 }
 

@@ -41,6 +41,9 @@ pub(super) struct Args {
     /// Append each conversation to this file, for `run` and `diff`
     #[arg(long, value_name = "FILE")]
     log: Option<PathBuf>,
+    /// Keep memory in this store, for the subject in the header `x-hedgerow-subject`
+    #[arg(long, value_name = "FILE")]
+    store: Option<PathBuf>,
     /// Give a signal to every message that has no value of its own
     #[arg(long = "signal", value_name = "NAME=VALUE", value_parser = name_and_value)]
     signals: Vec<(String, String)>,
@@ -103,6 +106,7 @@ pub(super) fn run(args: Args) -> Ending {
         holds_all: args.hold == Hold::All,
         is_shadow: args.shadow,
         log: args.log,
+        store: args.store.map(crate::store::Store::open).transpose()?,
         max_body_bytes,
         max_connections: limits.max_connections as usize,
         timeout: limits.timeout,

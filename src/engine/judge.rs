@@ -101,6 +101,10 @@ impl Judge {
         };
         let (number, known_faults) = (self.current.turns() + 1, self.faults.len());
         self.tally.turns += 1;
+        #[cfg(feature = "cli")]
+        if self.setup.keeping.as_ref().is_some_and(|it| it.first_new_turn == Some(index)) {
+            self.current.take_the_rest_as_new();
+        }
         let fault = |cause: String| {
             let turn =
                 transcript.turns[index].message.id.clone().unwrap_or_else(|| format!("t-{number}"));

@@ -13,6 +13,8 @@ use crate::transcript::Transcript;
 pub(crate) struct Keeping {
     pub(crate) store: Store,
     pub(crate) subject: Subject,
+    /// The position from which turns are applied even if the store knows them.
+    pub(crate) first_new_turn: Option<usize>,
 }
 
 /// Whose conversations a log has.

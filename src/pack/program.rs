@@ -456,8 +456,26 @@ impl Program {
 impl Paraphrase {
     /// Each clause, with its keyword.
     pub(crate) fn lists(&self) -> [(&'static str, &Vec<Entry>); 7] {
-        let Paraphrase { id: _, description: _, ignore, same, negate, value, distinguish, revise, add } = self;
-        [("ignore", ignore), ("same", same), ("negate", negate), ("value", value), ("distinguish", distinguish), ("revise", revise), ("add", add)]
+        let Paraphrase {
+            id: _,
+            description: _,
+            ignore,
+            same,
+            negate,
+            value,
+            distinguish,
+            revise,
+            add,
+        } = self;
+        [
+            ("ignore", ignore),
+            ("same", same),
+            ("negate", negate),
+            ("value", value),
+            ("distinguish", distinguish),
+            ("revise", revise),
+            ("add", add),
+        ]
     }
 }
 

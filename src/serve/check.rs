@@ -8,21 +8,32 @@ use serde::Deserialize;
 
 use super::failure::Failure;
 use super::routes::Whole;
-use super::{Server, exchange, json};
-use crate::engine::{Judge, Setup};
+use super::{Server, exchange, json, memory};
+use crate::engine::{Judge, Keeping, Setup};
+use crate::message::Role;
 use crate::records::push_json_line;
 use crate::transcript;
 use crate::vocabulary::VerdictStatus;
 
 pub(super) async fn check(
     State(server): State<Arc<Server>>,
-    Whole(_parts, body): Whole,
+    Whole(parts, body): Whole,
 ) -> Result<Response, Failure> {
-    let setup = server.setup();
-    server.work(&setup, body.len(), || records(&server, &setup, &body)).await.map(json::response)
+    let (setup, keeping) = (server.setup(), memory::keeping(&server, &parts.headers)?);
+    // A store may have to wait for another writer.
+    let bytes = if keeping.is_some() { usize::MAX } else { body.len() };
+    server
+        .work(&setup, bytes, || records(&server, &setup, keeping, &body))
+        .await
+        .map(json::response)
 }
 
-fn records(server: &Server, setup: &Setup, body: &[u8]) -> Result<String, Failure> {
+fn records(
+    server: &Server,
+    setup: &Setup,
+    keeping: Option<Keeping>,
+    body: &[u8],
+) -> Result<String, Failure> {
     let text =
         str::from_utf8(body).map_err(|_| Failure::bad_request("the request is not UTF-8"))?;
     let options = Arc::new(exchange::read_options(setup));
@@ -30,9 +41,14 @@ fn records(server: &Server, setup: &Setup, body: &[u8]) -> Result<String, Failur
         transcript::read_conversation("-", text, &options).map_err(Failure::bad_request)?;
     server.write_log(&transcript.fields, transcript.turns.iter().map(|turn| &turn.message));
 
+    // Without an id, a chat can't be told from an earlier one that had the same words.
+    let prompt = transcript.turns.iter().rposition(|turn| turn.message.role == Role::User);
+    let first_new_turn = prompt.filter(|_| transcript.id == "-#1");
+    let mut setup = setup.clone();
+    setup.keeping = keeping.map(|keeping| Keeping { first_new_turn, ..keeping });
     let mut lines = Vec::new();
     warnings.into_iter().for_each(|warning| push_json_line(&mut lines, &warning));
-    Judge::new(setup).write_records(transcript, false, &mut lines);
+    Judge::new(&setup).write_records(transcript, false, &mut lines);
     let lines = String::from_utf8_lossy(&lines);
     for judged in lines.lines().filter_map(|line| serde_json::from_str::<Judged>(line).ok()) {
         let verdicts = judged.verdicts.iter().map(|verdict| (&*verdict.id, verdict.status));

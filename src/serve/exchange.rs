@@ -6,8 +6,8 @@ use axum::http::HeaderMap;
 use serde_json::Value;
 
 use super::failure::Failure;
-use super::{Server, json};
-use crate::engine::Setup;
+use super::{Server, json, memory};
+use crate::engine::{Keeping, Setup};
 use crate::message::{Fields, Message, Role};
 use crate::pack::Place;
 use crate::runtime::{Conversation, Draft, Redaction, Reply, Verdict};
@@ -29,6 +29,7 @@ pub(super) struct Exchange {
     fields: Fields,
     /// What came before the answer, if it is to be logged.
     logged: Vec<Message>,
+    keeping: Option<Keeping>,
 }
 
 /// What the policy makes of a request's prompts.
@@ -59,8 +60,9 @@ impl Exchange {
         let mut conversation = setup.conversation();
         conversation.restart(fields.clone());
         conversation.set_detailed(false);
+        let keeping = memory::keeping(server, headers)?;
         let (server, setup) = (server.clone(), setup.clone());
-        Ok(Exchange { server, setup, conversation, options, fields, logged: Vec::new() })
+        Ok(Exchange { server, setup, conversation, options, fields, logged: Vec::new(), keeping })
     }
 
     /// Takes in a request's messages, and changes the prompts that the model is not to see.
@@ -86,8 +88,9 @@ impl Exchange {
         let news = last_of(Role::Assistant).map_or(0, |last| last + 1);
         let last_prompt = last_of(Role::User);
 
-        let mut asked = Asked::default();
+        let (mut asked, mut kept) = (Asked::default(), Vec::new());
         for (index, (position, message)) in read.into_iter().enumerate() {
+            kept.extend(self.keeping.is_some().then(|| (message.clone(), index >= news)));
             if message.role == Role::User {
                 let ruling = self.conversation.preview_prompt(&message);
                 let ruling = ruling.map_err(|error| at_fault(position, &error))?;
@@ -100,6 +103,10 @@ impl Exchange {
                     );
                 }
                 let is_denied = ruling.action != GuardAction::Allow;
+                // Memory gets only what the model does.
+                if let Some((prompt, _)) = kept.last_mut() {
+                    prompt.content = if is_denied { WITHHELD.to_owned() } else { ruling.surface };
+                }
                 if is_denied && Some(index) == last_prompt {
                     asked.denial = ruling.message;
                 } else if is_denied || !ruling.redactions.is_empty() {
@@ -108,6 +115,9 @@ impl Exchange {
                 }
             }
             self.recall(message).map_err(|cause| at_fault(position, &cause))?;
+        }
+        if let Some(keeping) = &self.keeping {
+            memory::keep(keeping, &self.setup, &self.fields, &kept)?;
         }
         Ok(asked)
     }

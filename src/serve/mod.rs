@@ -21,6 +21,7 @@ mod lane;
 mod listen;
 mod litellm;
 mod log;
+mod memory;
 mod metrics;
 mod patience;
 mod proxy;
@@ -51,6 +52,7 @@ pub(crate) struct Options {
     pub(crate) holds_all: bool,
     pub(crate) is_shadow: bool,
     pub(crate) log: Option<PathBuf>,
+    pub(crate) store: Option<crate::store::Store>,
     pub(crate) max_body_bytes: usize,
     pub(crate) max_connections: usize,
     /// How long the upstream may be silent.

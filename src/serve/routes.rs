@@ -16,7 +16,7 @@ use serde_json::json;
 
 use super::failure::Failure;
 use super::wire::{Chat, Messages, Responses};
-use super::{Server, access, check, json, litellm, proxy};
+use super::{Server, access, check, json, litellm, memory, proxy};
 
 pub(super) fn router(server: &Arc<Server>) -> Router {
     Router::new()
@@ -26,6 +26,7 @@ pub(super) fn router(server: &Arc<Server>) -> Router {
         .route("/v1/messages", post(proxy::forward::<Messages>))
         .route("/v1/models", get(proxy::pass))
         .route(litellm::PATH, post(litellm::guard))
+        .route("/v1/memory/{subject}", get(memory::list).delete(memory::forget))
         .route("/healthz", get(health))
         .route("/metrics", get(metrics))
         .fallback(async || Failure::not_found("this path is not served, since it is not judged"))

@@ -122,7 +122,7 @@ impl Store {
         let link = link.clone();
         self.write(|connection| {
             let subject = Subject::prepared(connection, &link.subject, conversation.pack())?;
-            let mut is_new = false;
+            let mut is_new = link.is_new;
             for mark in &link.marks {
                 is_new |= subject.mark_applied(*mark)?;
             }

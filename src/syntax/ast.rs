@@ -344,7 +344,8 @@ pub(crate) struct Paraphrase {
 }
 
 impl Paraphrase {
-    pub(crate) const CLAUSES: [&str; 7] = ["ignore", "same", "negate", "value", "distinguish", "revise", "add"];
+    pub(crate) const CLAUSES: [&str; 7] =
+        ["ignore", "same", "negate", "value", "distinguish", "revise", "add"];
 }
 
 /// Unless it is broken, it has `named`.

@@ -8,6 +8,7 @@ mod calls;
 mod failures;
 mod http;
 mod litellm;
+mod memory;
 mod operating;
 mod passing;
 mod prompts;

@@ -74,9 +74,20 @@ impl<'a> Lowering<'a> {
                 split: self.entries_clause(reconcile.split.as_ref()),
             }),
             DeclKind::Paraphrase(paraphrase) => {
-                let [ignore, same, negate, value, distinguish, revise, add] = paraphrase.lists.each_ref().map(|it| self.entries_clause(it.as_ref()));
+                let [ignore, same, negate, value, distinguish, revise, add] =
+                    paraphrase.lists.each_ref().map(|it| self.entries_clause(it.as_ref()));
                 let (id, description) = Default::default();
-                Part::Paraphrase(pack::Paraphrase { id, description, ignore, same, negate, value, distinguish, revise, add })
+                Part::Paraphrase(pack::Paraphrase {
+                    id,
+                    description,
+                    ignore,
+                    same,
+                    negate,
+                    value,
+                    distinguish,
+                    revise,
+                    add,
+                })
             }
             DeclKind::Attribute(attribute) => Part::Attribute(pack::Attribute {
                 id: String::new(),

@@ -7,7 +7,8 @@ mod plans;
 
 use self::expressions::Linker;
 use super::linked::{
-    Level, Linked, LinkedAttribute, LinkedExtract, LinkedRule, Node, NodeId, ParaphraseLexicons, ReconcileLexicons,
+    Level, Linked, LinkedAttribute, LinkedExtract, LinkedRule, Node, NodeId, ParaphraseLexicons,
+    ReconcileLexicons,
 };
 use super::reply::Wording;
 use super::signals::Datum;
@@ -55,10 +56,11 @@ pub(super) fn link(program: &Program) -> Result<Linked, LoadError> {
     });
     let attributes = attributes.collect();
     let paraphrase = (!program.paraphrases.is_empty()).then(|| {
-        let [ignore, same, negate, value, distinguish, revise, add] = std::array::from_fn(|clause| {
-            let entries = program.paraphrases.iter().flat_map(|it| it.lists()[clause].1);
-            entries.map(|entry| linker.lexicons.any_of(std::slice::from_ref(entry))).collect()
-        });
+        let [ignore, same, negate, value, distinguish, revise, add] =
+            std::array::from_fn(|clause| {
+                let entries = program.paraphrases.iter().flat_map(|it| it.lists()[clause].1);
+                entries.map(|entry| linker.lexicons.any_of(std::slice::from_ref(entry))).collect()
+            });
         ParaphraseLexicons { ignore, same, negate, value, distinguish, revise, add }
     });
     let reconcile = program.reconcile.as_ref().map_or_else(ReconcileLexicons::default, |words| {

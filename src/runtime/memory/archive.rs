@@ -80,6 +80,9 @@ pub(crate) struct Link {
     pub(crate) replayed: usize,
     #[serde(skip)]
     pub(super) is_replaying: bool,
+    /// Whether the host knows that its turns from here on are new, whatever their marks say.
+    #[serde(skip)]
+    pub(crate) is_new: bool,
 }
 
 /// An item's place in the store, which it has only once it is promoted.
@@ -145,7 +148,7 @@ impl Ledger {
                 failed("the conversation was saved with a store, so load it from that store again")
             })?;
             let archive = Arc::clone(archive);
-            is_replaying = archive.has_applied(mark).map_err(failed)?;
+            is_replaying = !link.is_new && archive.has_applied(mark).map_err(failed)?;
             for (reach, forgets) in [(Reach::Latest, false), (Reach::Everything, true)] {
                 let mut keys = BTreeSet::new();
                 for proposal in acting.iter().filter(|it| it.delta.proposed.forgets() == forgets) {

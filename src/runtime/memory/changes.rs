@@ -41,6 +41,12 @@ impl Conversation {
         self.ledger.archive = Some(archive);
     }
 
+    /// Has the store apply every later turn, even one that it has applied before.
+    #[cfg(feature = "cli")]
+    pub(crate) fn take_the_rest_as_new(&mut self) {
+        self.ledger.link.iter_mut().for_each(|link| link.is_new = true);
+    }
+
     /// Leaves unwritten what is left over from an item that the store has erased meanwhile.
     pub(crate) fn drop_parts_unless<E>(
         &mut self,

@@ -89,7 +89,8 @@ pub(super) fn read(
     if all.len() > MOST_WORDS {
         return Ok(None);
     }
-    let (ignored, negated) = (reader.find_any(&lexicons.ignore)?, reader.find_any(&lexicons.negate)?);
+    let (ignored, negated) =
+        (reader.find_any(&lexicons.ignore)?, reader.find_any(&lexicons.negate)?);
     let values = reader.find_any(&lexicons.value)?;
     let distinguishing = reader.find_any(&lexicons.distinguish)?;
     let groups = lexicons.same.iter().map(|group| reader.find(Some(*group)));
@@ -98,7 +99,8 @@ pub(super) fn read(
     let adds = !reader.find_any(&lexicons.add)?.is_empty();
 
     let text = reader.document.text();
-    let embedded = |text: String| Embedded { scorer: Arc::clone(scorer), text, embedding: OnceLock::new() };
+    let embedded =
+        |text: String| Embedded { scorer: Arc::clone(scorer), text, embedding: OnceLock::new() };
     let (mut words, mut terms) = (Vec::new(), Vec::<Term>::new());
     for span in all.iter().map(|word| word.span) {
         let (written, is_first) = (&text[span.range()], words.is_empty());
@@ -114,7 +116,8 @@ pub(super) fn read(
             continue;
         }
         let symbols = said.map(|word| word.symbols.clone()).unwrap_or_default();
-        let word = Word { bare: fold(written), symbols, span, is_content: true, follows_content: false };
+        let word =
+            Word { bare: fold(written), symbols, span, is_content: true, follows_content: false };
         terms.push(Term {
             alone: embedded(word.bare.clone()),
             group,

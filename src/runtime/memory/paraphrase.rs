@@ -25,7 +25,9 @@ const ROOT: usize = 5;
 const SUBSTITUTED: usize = 2;
 
 pub(super) fn relation(new: &Gist, old: &Gist) -> Relation {
-    let has_form = |term: &Term| old.terms.iter().any(|other| term.is_form_of(other) || have_one_root(term, other));
+    let has_form = |term: &Term| {
+        old.terms.iter().any(|other| term.is_form_of(other) || have_one_root(term, other))
+    };
     if old.terms.is_empty() || !(new.revises || new.terms.iter().any(has_form)) {
         return Relation::Apart;
     }
@@ -33,7 +35,8 @@ pub(super) fn relation(new: &Gist, old: &Gist) -> Relation {
     if closeness < RELATED {
         return Relation::Apart;
     }
-    let pair = Pair { new, old, closeness, added: unmatched(new, old), dropped: unmatched(old, new) };
+    let pair =
+        Pair { new, old, closeness, added: unmatched(new, old), dropped: unmatched(old, new) };
     if new.terms.is_empty() || pair.differing().any(|term| term.distinguishes) {
         Relation::Apart
     } else if new.is_negated != old.is_negated {
@@ -98,7 +101,9 @@ impl Pair<'_> {
             (true, true) if self.repeats() => Relation::Restates,
             (true, true) => Relation::Rewords,
             _ if new.adds => Relation::Apart,
-            (false, false) if self.gives_another_value() || self.names_a_rival() => Relation::Replaces,
+            (false, false) if self.gives_another_value() || self.names_a_rival() => {
+                Relation::Replaces
+            }
             (false, false) if is_very_close && self.only_wording_differs() => Relation::Rewords,
             (false, false) => Relation::Apart,
             _ if new.revises && closeness >= CLOSE => Relation::Replaces,
@@ -119,7 +124,8 @@ impl Pair<'_> {
     /// "The upload limit is 20 MB" after "Uploads must stay under 5 MB". Two bans on different days
     /// both stand.
     fn gives_another_value(&self) -> bool {
-        let is_value = |term: &&Term| term.is_value && (!self.new.is_negated || term.word.has_digit());
+        let is_value =
+            |term: &&Term| term.is_value && (!self.new.is_negated || term.word.has_digit());
         let sides = [&self.added, &self.dropped];
         let [is_all_added, is_all_dropped] = sides.map(|terms| terms.iter().all(is_value));
         // Two names may have two jobs: "React for the site", "Jest for the site's tests".
@@ -136,7 +142,8 @@ impl Pair<'_> {
 
     /// "I drive a Tesla now" after "I drive a Honda".
     fn names_a_rival(&self) -> bool {
-        let are_named = [&self.added, &self.dropped].iter().all(|it| it.iter().any(|it| it.is_name));
+        let are_named =
+            [&self.added, &self.dropped].iter().all(|it| it.iter().any(|it| it.is_name));
         // "I now study in Leeds" says something else of the Leeds in "I work in Leeds".
         let is_of_one_name = self.new.terms.iter().any(|term| term.is_name)
             && !self.differing().any(|term| term.is_name);
