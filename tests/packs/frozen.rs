@@ -1,6 +1,6 @@
-//! A pack of format 1, which every later version must load and run alike.
+//! Packs of each format, which every later version must load and run alike.
 //!
-//! `format-1/everything.json` is never built again. Its policy is kept beside it to be read.
+//! They are never built again. The policy of each is kept beside it to be read.
 
 use std::collections::BTreeSet;
 
@@ -9,18 +9,18 @@ use serde_json::Value;
 use crate::support::{Scratch, repository};
 
 fn sample(name: &str) -> String {
-    std::fs::read_to_string(repository().join("tests/packs/format-1").join(name)).unwrap()
+    std::fs::read_to_string(repository().join("tests/packs").join(name)).unwrap()
 }
 
-#[test]
-fn it_still_gives_the_same_results() {
+fn results(pack: &str, chat: &str) -> String {
     let scratch = Scratch::new();
-    scratch.write("pack.json", sample("everything.json")).write("chat.jsonl", sample("chat.jsonl"));
+    scratch.write("pack.json", sample(pack)).write("chat.jsonl", sample(chat));
     let ran = scratch.run(&["run", "-p", "pack.json", "--format", "jsonl", "chat.jsonl"]);
     assert_eq!(ran.status, 0, "{}", ran.stderr);
     let line = |record: Value| {
         let fields: &[&str] = match record["type"].as_str()? {
             "reply" => &["turn", "action", "surface"],
+            "call" | "prompt" => &["turn", "action", "guards"],
             "delta" => &["turn", "kind", "outcome", "rule", "summary"],
             "item" => &["kind", "status", "promote", "summary"],
             "summary" => &["digest", "verdicts"],
@@ -29,7 +29,23 @@ fn it_still_gives_the_same_results() {
         let values: Vec<String> = fields.iter().map(|field| record[field].to_string()).collect();
         Some(format!("{} {}\n", record["type"].as_str()?, values.join(" ")))
     };
-    insta::assert_snapshot!(ran.records().into_iter().filter_map(line).collect::<String>());
+    ran.records().into_iter().filter_map(line).collect()
+}
+
+#[test]
+fn it_still_gives_the_same_results() {
+    insta::assert_snapshot!(results("format-1/everything.json", "format-1/chat.jsonl"));
+}
+
+#[test]
+fn format_2_still_gives_the_same_results() {
+    insta::assert_snapshot!(results("format-2/rules.json", "format-2/chat.jsonl"));
+}
+
+/// `tests/meaning` runs it.
+#[test]
+fn format_2_with_concepts_still_loads() {
+    assert_eq!(hedgerow::Pack::from_json(&sample("format-2/concepts.json")).unwrap().name(), "concepts");
 }
 
 /// Adds each key of `value`, and each string in it.
@@ -65,14 +81,16 @@ fn constructs_of(schema: &Value, constructs: &mut BTreeSet<String>) {
 /// If this fails, the format has grown: a pack that uses the new construct needs a higher `format`,
 /// and that format a sample of its own.
 #[test]
-fn it_uses_every_construct_of_the_schema() {
+fn they_use_every_construct_of_the_schema() {
     let schema = std::fs::read(repository().join("schema/pack.schema.json")).unwrap();
     let mut schema: Value = serde_json::from_slice(&schema).unwrap();
     // A pack has only one domain.
     schema["$defs"]["Domain"].take();
     let (mut declared, mut used) = (BTreeSet::new(), BTreeSet::new());
     constructs_of(&schema, &mut declared);
-    words_of(&serde_json::from_str(&sample("everything.json")).unwrap(), &mut used);
+    for pack in ["format-1/everything.json", "format-2/rules.json", "format-2/concepts.json"] {
+        words_of(&serde_json::from_str(&sample(pack)).unwrap(), &mut used);
+    }
     assert!(declared.contains("unless_after") && declared.contains("starts_with"));
     assert_eq!(declared.difference(&used).collect::<Vec<_>>(), [""; 0]);
 }
