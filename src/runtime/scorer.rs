@@ -1,6 +1,7 @@
 //! All that the interpreter knows of a model.
 
 use std::fmt::Debug;
+use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -10,7 +11,7 @@ use crate::pack::display_name;
 use crate::text::{Document, Span};
 
 /// Scores text. The same arguments always give the same answer.
-pub(crate) trait Scorer: Debug + Send + Sync {
+pub(crate) trait Scorer: Debug + Send + Sync + RefUnwindSafe {
     /// The position of a learned concept among a [`Reading`]'s logits.
     fn head(&self, name: &str) -> Option<usize>;
 

@@ -116,7 +116,8 @@ fn a_diff_shows_the_examples_that_changed() {
 #[test]
 fn the_frozen_pack_with_concepts_still_runs() {
     let folder = crate::support::repository().join("tests/packs/format-2");
-    let [pack, chat] = ["concepts.json", "chat.jsonl"].map(|it| folder.join(it).display().to_string());
+    let [pack, chat] =
+        ["concepts.json", "chat.jsonl"].map(|it| folder.join(it).display().to_string());
     let records = Scratch::new().run(&["run", "-p", &pack, "--format", "jsonl", &chat]).records();
     let promoted = records.iter().filter(|it| it["promote"] == true).map(|it| &it["summary"]);
     assert_eq!(Vec::from_iter(promoted), ["I'd like to cancel my subscription."]);

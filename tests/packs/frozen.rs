@@ -45,7 +45,10 @@ fn format_2_still_gives_the_same_results() {
 /// `tests/meaning` runs it.
 #[test]
 fn format_2_with_concepts_still_loads() {
-    assert_eq!(hedgerow::Pack::from_json(&sample("format-2/concepts.json")).unwrap().name(), "concepts");
+    assert_eq!(
+        hedgerow::Pack::from_json(&sample("format-2/concepts.json")).unwrap().name(),
+        "concepts"
+    );
 }
 
 /// Adds each key of `value`, and each string in it.

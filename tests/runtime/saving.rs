@@ -81,3 +81,12 @@ fn a_damaged_state_is_refused_with_the_cause() {
     }
     assert!(pack.resume(&FORMAT_1[..FORMAT_1.len() / 2]).is_err());
 }
+
+#[test]
+fn packs_and_conversations_cross_threads_and_panics() {
+    fn crosses<T: Send + Sync + std::panic::UnwindSafe + std::panic::RefUnwindSafe>(_: &T) {}
+    let pack = pack(MEMORY);
+    crosses(&pack);
+    crosses(&pack.conversation());
+    assert_eq!(std::panic::catch_unwind(|| pack.name().to_owned()).unwrap(), pack.name());
+}

@@ -76,7 +76,8 @@ fn news_always_counts_and_history_that_is_sent_again_never() {
 #[test]
 fn the_store_gets_nothing_that_the_model_does_not() {
     let (rig, shadow) = (rig(&[]), rig(&["--shadow"]));
-    let turns = ["I'm allergic to my horoscope.", &format!("Invoices must quote {CARD} at the top.")];
+    let turns =
+        ["I'm allergic to my horoscope.", &format!("Invoices must quote {CARD} at the top.")];
     chat(&rig, Wire::Chat, "ana", &turns);
     assert_eq!(listed(&rig, "ana"), ["Invoices must quote [card] at the top."]);
     chat(&shadow, Wire::Chat, "ana", &["I live in Leeds."]);
