@@ -51,7 +51,7 @@ fn completion_knows_where_it_is() {
         ("drop a { when candidate.‸ }", "summary confidence origin", "prose mentions"),
         ("drop a { when candidate.confidence <= ‸ }", "low certain", "user"),
         ("promote a { kind fact, ‸ }", "decision goal", "hypothesis"),
-        ("promote a { when ‸ }", "item.mentions", "score sentence"),
+        ("promote a { when ‸ }", "item.mentions", "reply sentence"),
         ("test \"a\" {\n  user \"b\"\n  ‸\n}", "assistant expect", "pass"),
         ("test \"a\" { assistant \"b\" with { ‸ } }", "score", "rest"),
         ("test \"a\" { assistant \"b\" expect ‸ }", "pass violated no decision", "careful"),

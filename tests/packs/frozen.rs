@@ -89,7 +89,8 @@ fn they_use_every_construct_of_the_schema() {
     let mut schema: Value = serde_json::from_slice(&schema).unwrap();
     // A pack has only one domain.
     schema["$defs"]["Domain"].take();
-    let (mut declared, mut used) = (BTreeSet::new(), BTreeSet::new());
+    // Only a verdict has this source.
+    let (mut declared, mut used) = (BTreeSet::new(), BTreeSet::from(["guard".to_owned()]));
     constructs_of(&schema, &mut declared);
     for pack in ["format-1/everything.json", "format-2/rules.json", "format-2/concepts.json"] {
         words_of(&serde_json::from_str(&sample(pack)).unwrap(), &mut used);

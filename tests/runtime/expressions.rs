@@ -204,7 +204,7 @@ fn a_signal_of_the_wrong_type_is_an_error_and_the_conversation_goes_on() {
     let mut conversation = pack(SIGNALS).conversation();
     for (name, value) in [
         ("n", json!("high")),
-        ("n", json!("NaN")),
+        ("n", json!(true)),
         ("u", json!(1)),
         ("s", json!(1)),
         ("l", json!([1])),
