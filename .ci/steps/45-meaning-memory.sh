@@ -21,6 +21,7 @@ grep -q 'promoted  decision from t-3: .*Postgres for orders' <<<"$online"
 export HF_HUB_OFFLINE=1
 diff <(echo "$online") <(sample)
 "$HEDGEROW" test packs/meaning
+"$PYTHON" tests/checks/paraphrases.py "$HEDGEROW"
 
 needs_data
 "$PYTHON" tests/checks/meaning_memory.py "$HEDGEROW" "$SHARED/data" --most 600

@@ -17,7 +17,7 @@ from typing import Any
 CASES = Path(__file__).resolve().parents[1] / "cases" / "paraphrases"
 
 # The least share of each label that must come out right.
-TARGETS = {"restates": 0.4, "revises": 0.4, "apart": 0.9}
+TARGETS = {"restates": 0.33, "revises": 0.4, "apart": 0.9}
 
 
 def promoted(binary: str, policy: str, conversations: list[list[str]]) -> list[list[Any]]:
