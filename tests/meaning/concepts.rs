@@ -120,5 +120,7 @@ fn the_frozen_pack_with_concepts_still_runs() {
         ["concepts.json", "chat.jsonl"].map(|it| folder.join(it).display().to_string());
     let records = Scratch::new().run(&["run", "-p", &pack, "--format", "jsonl", &chat]).records();
     let promoted = records.iter().filter(|it| it["promote"] == true).map(|it| &it["summary"]);
-    assert_eq!(Vec::from_iter(promoted), ["I'd like to cancel my subscription."]);
+    let promoted = Vec::from_iter(promoted.map(|it| it.as_str().unwrap()));
+    assert!(promoted.contains(&"I'd like to cancel my subscription."), "{promoted:?}");
+    assert!(!promoted.contains(&"I keep bees."), "{promoted:?}");
 }

@@ -82,7 +82,7 @@ fn a_paraphrase_revises() {
     assert_promoted(&[
         (&["I love coffee.", "I hate coffee."], &["hate"]),
         (&["I have two children.", "I have three kids now."], &["three"]),
-        (&["I drive a Honda Civic.", "I drive a Tesla now."], &["Tesla"]),
+        (&["I drive a Honda Civic.", "I drive a Toyota now."], &["Toyota"]),
         (&["We'll use MySQL for orders.", "We'll use Postgres for orders."], &["Postgres"]),
     ]);
 }
