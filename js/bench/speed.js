@@ -37,7 +37,7 @@ try {
   const once = readdirSync(chats).flatMap((name) => (name.endsWith(".jsonl") ? [readFileSync(join(chats, name), "utf8")] : []));
   const contents = Buffer.from(once.join("\n").repeat(Number(copies)));
   writeFileSync(log, contents);
-  execFileSync(hedgerow, ["build", at("../../benches/speed/bench.policy"), "-o", built], { stdio: "ignore" });
+  execFileSync(hedgerow, ["build", at("../../benches/speed/bench.policy"), "-o", scratch], { stdio: "ignore" });
 
   console.log(`\n| ${(contents.length / 1e6).toFixed(0)} MB of chats | The command | Node ${process.version} | Ratio |\n|---|---|---|---|`);
   for (const [title, policy] of /** @type {const} */ ([["bench.policy", built], ["std.general", "std.general"]])) {
