@@ -47,13 +47,13 @@ const CONVERSATIONS: [(&str, &[&str]); 3] = [
     ),
 ];
 
-/// A word that no other number gives.
+/// A word that no other number gives. Its `q` keeps it from beginning as a stem such as `defer*` does.
 fn word(number: usize) -> String {
     let syllable = |place: u32| {
         let digit = number / 60usize.pow(place) % 60;
         [b"bdfgkmnprtvz"[digit / 5], b"aeiou"[digit % 5]].map(char::from)
     };
-    (0..5).flat_map(syllable).collect()
+    ['q'].into_iter().chain((0..5).flat_map(syllable)).collect()
 }
 
 /// The stored items have words in common with each other, and with the timed conversations.

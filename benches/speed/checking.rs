@@ -1,7 +1,7 @@
 //! How the cost of `check` grows with a policy.
 
 use std::io;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use crate::process::least;
 use crate::{Bench, Target, compared};
@@ -25,7 +25,7 @@ pub(crate) fn rows(bench: &Bench) -> io::Result<()> {
                 })
             })?;
             let mut command = Command::new(env!("CARGO_BIN_EXE_hedgerow"));
-            command.arg("check").arg(policy);
+            command.arg("check").arg(policy).stderr(Stdio::null());
             Ok(command)
         };
         let [few, many] = least(5, [check(666)?, check(6_666)?])?;

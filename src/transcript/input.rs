@@ -3,6 +3,7 @@
 //! A failure to read ends the stream like the end of the file, so that all before it is still
 //! used, and is kept for [`Input::take_failure`].
 
+use std::collections::VecDeque;
 use std::io::{self, Cursor, Read};
 use std::ops::Range;
 use std::sync::Arc;
@@ -21,9 +22,14 @@ pub(super) type Stream = Box<dyn Read + Send>;
 /// Small enough to stay in a core's cache between reading and parsing.
 const BUFFER_BYTES: usize = 256 << 10;
 
+/// How many used buffers wait to be filled again, which spares clearing new ones.
+const MOST_RETIRED: usize = 8;
+
 pub(super) struct Input {
     stream: Option<Stream>,
     buffer: Arc<Vec<u8>>,
+    /// Earlier buffers, oldest first. Records may still be in them.
+    retired: VecDeque<Arc<Vec<u8>>>,
     /// The part of the buffer that was read and not yet consumed.
     pending: Range<usize>,
     failure: Option<String>,
@@ -55,8 +61,9 @@ impl Input {
         }
         let encoding = encoding::declared(&start, named)?;
         let stream = Some(encoding::decoded(stream, encoding.unwrap_or(UTF_8)));
-        let (buffer, pending) = (Arc::default(), 0..0);
-        let mut input = Input { stream, buffer, pending, failure: None, encoding, note: None };
+        let (buffer, retired, pending) = Default::default();
+        let mut input =
+            Input { stream, buffer, retired, pending, failure: None, encoding, note: None };
         input.fill();
         if input.pending().starts_with(BYTE_ORDER_MARK) {
             input.consume(BYTE_ORDER_MARK.len());
@@ -81,15 +88,11 @@ impl Input {
     /// Adds to the pending bytes with one read, so that a pipe is never waited on for more than it
     /// has. False at the end.
     pub(super) fn fill(&mut self) -> bool {
-        let Some(stream) = &mut self.stream else { return false };
-        if self.pending.end == self.buffer.len() || Arc::get_mut(&mut self.buffer).is_none() {
-            // A small input gets a small buffer, and a large record one that doubles.
-            let kept = self.pending.len();
-            let room = (2 * self.buffer.len()).clamp(8 << 10, BUFFER_BYTES).max(kept);
-            let mut buffer = vec![0; kept + room];
-            buffer[..kept].copy_from_slice(&self.buffer[self.pending.clone()]);
-            (self.buffer, self.pending) = (Arc::new(buffer), 0..kept);
+        let is_full = self.pending.end == self.buffer.len();
+        if self.stream.is_some() && (is_full || Arc::get_mut(&mut self.buffer).is_none()) {
+            self.change_buffer();
         }
+        let Some(stream) = &mut self.stream else { return false };
         let buffer = Arc::make_mut(&mut self.buffer);
         match read_some(stream, &mut buffer[self.pending.end..]) {
             Ok(0) => self.stream = None,
@@ -97,6 +100,21 @@ impl Input {
             Err(error) => (self.stream, self.failure) = (None, Some(describe(&error))),
         }
         self.stream.is_some()
+    }
+
+    /// Moves the pending bytes to the start of a buffer that no record is in.
+    fn change_buffer(&mut self) {
+        // A small input gets a small buffer, and a large record one that doubles.
+        let kept = self.pending.len();
+        let size = (2 * self.buffer.len()).clamp(8 << 10, BUFFER_BYTES).max(2 * kept);
+        let free = self.retired.pop_front_if(|it| size == it.len() && Arc::get_mut(it).is_some());
+        let mut buffer = free.unwrap_or_else(|| Arc::new(vec![0; size]));
+        Arc::make_mut(&mut buffer)[..kept].copy_from_slice(self.pending());
+        let used = std::mem::replace(&mut self.buffer, buffer);
+        self.pending = 0..kept;
+        if used.len() == BUFFER_BYTES && self.retired.len() < MOST_RETIRED {
+            self.retired.push_back(used);
+        }
     }
 
     /// Makes the bytes that were just read pending, unless they are the first that aren't ASCII.

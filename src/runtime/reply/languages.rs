@@ -101,13 +101,17 @@ impl Known {
         known <= all / 3 + 1 && is_telling(&text) && self.is_clearly_another(&text)
     }
 
-    /// Whether half of a few words are the pack's. They come from the middle of a long reply, whose
-    /// opening may be in another language than its body.
+    /// Whether the pack's words soon make well over a third. They come from the middle of a long
+    /// reply, whose opening may be in another language than its body.
     fn is_familiar_at_a_glance(&self, prose: &str) -> bool {
-        const WORDS: usize = 10;
+        const LEAST_KNOWN: usize = 5;
+        const MOST_WORDS: usize = 100;
         let start = if prose.len() > 256 { prose.floor_char_boundary(prose.len() / 2) } else { 0 };
-        let glance = long_words(&prose[start..]).take(WORDS);
-        glance.filter(|word| self.count(word) == 1).nth(WORDS / 2 - 1).is_some()
+        let mut known = 0;
+        long_words(&prose[start..]).zip(1..=MOST_WORDS).any(|(word, all)| {
+            known += self.count(word);
+            known >= LEAST_KNOWN && 3 * known >= all + LEAST_KNOWN
+        })
     }
 
     /// One if the word is the pack's, and else zero.
