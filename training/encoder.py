@@ -13,6 +13,7 @@ FROZEN = ("embeddings.word_embeddings.weight", "embeddings.position_embeddings.w
 class Encoder:
     def __init__(self, base: dict[str, Tensor], dropout: float, device: str) -> None:
         self.dropout = dropout
+        self.is_half = device == "cuda"
         self.base = {
             name: tensor.float().to(device)
             for name, tensor in base.items()
@@ -27,12 +28,20 @@ class Encoder:
                 learned[f"{name}.delta"] = torch.zeros(tensor.shape)
         self.learned = {name: tensor.to(device) for name, tensor in learned.items()}
 
+    def resume(self, adapter: dict[str, Tensor]) -> None:
+        """Goes on from an adapter file's tensors, whose matrices then keep their rank."""
+        tensors = {name: tensor.float() for name, tensor in adapter.items()}
+        self.learned = {
+            "head.weight": torch.stack([tensors.pop(f"head.{head}.weight") for head in HEADS]),
+            "head.bias": torch.cat([tensors.pop(f"head.{head}.bias") for head in HEADS]),
+        } | tensors
+
     def compress(self, rank: int) -> dict[str, Tensor]:
         """Cuts each matrix's change down to `rank`, and returns the adapter file's tensors."""
         tensors: dict[str, Tensor] = {}
         for name, tensor in self.learned.items():
             change = tensor.detach()
-            if name.startswith("encoder") and change.dim() == 2:
+            if name.startswith("encoder") and name.endswith(".delta") and change.dim() == 2:
                 left, values, right = torch.linalg.svd(change, full_matrices=False)
                 roots, matrix = values[:rank].sqrt(), name.removesuffix(".weight.delta")
                 b, a = left[:, :rank] * roots, roots[:, None] * right[:rank]
@@ -48,7 +57,10 @@ class Encoder:
         return tensors
 
     def tensor(self, name: str) -> Tensor:
-        return self.base[name] + self.learned[f"{name}.delta"]
+        if (change := self.learned.get(f"{name}.delta")) is None:
+            matrix = name.removesuffix(".weight")
+            change = self.learned[f"{matrix}.lora_b"] @ self.learned[f"{matrix}.lora_a"]
+        return self.base[name] + change
 
     def linear(self, name: str, states: Tensor) -> Tensor:
         return functional.linear(states, self.tensor(f"{name}.weight"), self.tensor(f"{name}.bias"))

@@ -8,6 +8,7 @@ adapter.safetensors, and scores.jsonl with each held-out sentence's scores, whic
 
 import argparse
 import json
+import re
 from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, fields
@@ -60,6 +61,10 @@ class Settings:
     """The chance of more text round an example, and that of a context from elsewhere."""
     share: float = 1.0
     """The part of the data to use in an epoch."""
+    stressed: str = ""
+    """A pattern for the ids of rows that are seen once an epoch, whatever the share."""
+    keeping: float = 0.35
+    """The weight of a resumed adapter in the result, which guards against forgetting."""
     seed: int = 0
 
 
@@ -76,7 +81,8 @@ def make_epoch(examples: list[Example], base: Path, settings: Settings, epoch: i
     windows: list[Window] = []
     for example in examples:
         times = 1.5 if "danger" in example.labels else MIX.get(example.source, 1.0)
-        for _ in range(int(times * settings.share + random.random())):
+        is_stressed = settings.stressed and re.match(settings.stressed, example.id)
+        for _ in range(int(times * (1 if is_stressed else settings.share) + random.random())):
             windows += lay_out(augmenter.vary(example, random), 0, tokenizer)
     # Roughly by length, to spare padding and yet mix the sources.
     windows.sort(key=lambda window: len(window.tokens) * random.uniform(0.5, 1.5))
@@ -93,7 +99,7 @@ def to_device(arrays: Arrays) -> Batch:
 
 def read(encoder: Encoder, batch: Batch, words: Tensor) -> tuple[Tensor, Tensor]:
     """The logits of each token, and their means over each segment."""
-    with torch.autocast(DEVICE, torch.bfloat16, DEVICE == "cuda"):
+    with torch.autocast(DEVICE, torch.bfloat16, encoder.is_half):
         logits = encoder.logits(words, batch["tokens"] != 0, batch["context"]).float()
     places = torch.arange(logits.shape[1], device=DEVICE)
     inside = ((batch["bounds"][..., :1] <= places) & (places < batch["bounds"][..., 1:])).float()
@@ -170,7 +176,7 @@ def fit(
         schedule.step()
         with torch.no_grad():
             torch._foreach_lerp_(averages, parameters, max(1 - settings.averaging, 9 / (step + 10)))
-        if step % 200 == 0:
+        if step % 50 == 0:
             print(f"step {step} of {len(batches)}: loss {loss.item():.3f}", flush=True)
     encoder.learned = dict(zip(encoder.learned, averages, strict=True))
 
@@ -205,7 +211,10 @@ def main() -> None:
     parser.add_argument("public", type=Path)
     parser.add_argument("out", type=Path)
     parser.add_argument("--base", type=Path, help="the pretrained model, if not to be downloaded")
-    parser.add_argument("--teachers", type=Path, nargs="+", default=[], help="earlier runs' OUT")
+    parser.add_argument("--half", action="store_true", help="for a processor that has bfloat16")
+    start = parser.add_mutually_exclusive_group()
+    start.add_argument("--teachers", type=Path, nargs="+", default=[], help="earlier runs' OUT")
+    start.add_argument("--resume", type=Path, help="an adapter to go on from")
     for field in fields(Settings):
         parser.add_argument(f"--{field.name}", type=type(field.default), default=field.default)
     arguments = parser.parse_args()
@@ -221,18 +230,25 @@ def main() -> None:
         epochs = pool.map(partial(make_epoch, training, base, settings), range(settings.epochs))
     torch.manual_seed(settings.seed)
     encoder = Encoder(load_file(base / files[0]), settings.dropout, DEVICE)
+    encoder.is_half |= arguments.half
+    if arguments.resume:
+        encoder.resume(load_file(arguments.resume, DEVICE))
     teachers = [copy(encoder) for _ in arguments.teachers]
     for teacher, folder in zip(teachers, arguments.teachers, strict=True):
         teacher.learned = load_file(folder / "tuned.safetensors", DEVICE)
     if teachers:
         for name in encoder.learned:
             encoder.learned[name] = torch.stack([each.learned[name] for each in teachers]).mean(0)
+    first = {name: tensor.clone() for name, tensor in encoder.learned.items()}
     fit(encoder, teachers, [batch for epoch in epochs for batch in epoch], settings)
+    if arguments.resume:
+        for name, tensor in encoder.learned.items():
+            tensor.lerp_(first[name], settings.keeping)
 
     arguments.out.mkdir(parents=True, exist_ok=True)
     save_file(encoder.learned, arguments.out / "tuned.safetensors")
     save_file(encoder.compress(settings.rank), arguments.out / "adapter.safetensors")
-    held = for_choosing(arguments.public, examples)[:: round(1 / settings.share)]
+    held = for_choosing(arguments.public, examples)
     with torch.no_grad(), (arguments.out / "scores.jsonl").open("w", encoding="utf-8") as file:
         file.writelines(score(encoder, held, base))
 

@@ -10,9 +10,6 @@ use crate::analysis::logic::{Ban, Bit, Circuit, MatchId, Node, Term, Value};
 use crate::pack::Search;
 use crate::text::{Budget, OutOfBudget};
 
-/// A value that took no more work than this is quicker to work out again than to keep.
-const STEPS_WORTH_KEEPING: u64 = 8;
-
 pub(crate) struct Guess<'a> {
     circuit: &'a Circuit,
     model: &'a Model,
@@ -29,14 +26,11 @@ impl<'a> Guess<'a> {
     pub(crate) fn holds(&mut self, bit: Bit) -> Result<bool, OutOfBudget> {
         self.budget.spend(1)?;
         let node = bit.positive();
-        let value = match self.model.get(node).or_else(|| self.bits.get(&node).copied()) {
+        let value = match self.bits.get(&node).copied().or_else(|| self.model.get(node)) {
             Some(value) => value,
             None => {
-                let before = self.budget.0;
                 let value = self.evaluate(self.circuit.node(node))?;
-                if before - self.budget.0 > STEPS_WORTH_KEEPING {
-                    self.bits.insert(node, value);
-                }
+                self.bits.insert(node, value);
                 value
             }
         };
