@@ -154,7 +154,7 @@ fn suspects(
     let mut guess = Guess::new(circuit, model, budget);
     let mut suspects = Vec::new();
     for &rival in rivals {
-        if guess.holds(rival)? {
+        if guess.may_hold(rival) && guess.holds(rival)? {
             suspects.push(rival);
         }
         if suspects.len() == most {

@@ -99,6 +99,11 @@ impl Lexicons {
         &self.matches[id.0 as usize]
     }
 
+    /// [`Phrase::word_bits`], or none for anything but a phrase.
+    pub(crate) fn word_bits(&self, id: MatchId) -> u64 {
+        if let Match::Phrase(phrase) = self.get(id) { phrase.word_bits() } else { 0 }
+    }
+
     pub(super) fn intern(&mut self, found: Match) -> MatchId {
         MatchId(self.matches.insert_full(found).0 as u32)
     }

@@ -128,6 +128,8 @@ pub(super) enum Value {
 /// Every formula made so far.
 pub(super) struct Circuit {
     nodes: IndexSet<Node>,
+    /// For each node, the [`Lexicons::word_bits`] of the phrases that it can't hold without.
+    needed_words: Vec<u64>,
     values: IndexSet<Value>,
     /// For each term, the numbers that it can be.
     ranges: Vec<Interval>,
@@ -138,6 +140,7 @@ impl Default for Circuit {
     fn default() -> Circuit {
         Circuit {
             nodes: IndexSet::from_iter([Node::And(Vec::new())]),
+            needed_words: vec![0],
             values: IndexSet::default(),
             ranges: Vec::new(),
             lexicons: Lexicons::default(),
@@ -163,7 +166,19 @@ impl Circuit {
     }
 
     pub(super) fn bit(&mut self, node: Node) -> Bit {
-        Bit(self.nodes.insert_full(node).0 as u32 * 2)
+        let (index, is_new) = self.nodes.insert_full(node);
+        if is_new {
+            self.needed_words.push(match &self.nodes[index] {
+                Node::And(bits) => bits.iter().fold(0, |all, bit| all | self.needed_words(*bit)),
+                Node::Found { wanted, .. } => self.lexicons.word_bits(*wanted),
+                _ => 0,
+            });
+        }
+        Bit(index as u32 * 2)
+    }
+
+    pub(super) fn needed_words(&self, bit: Bit) -> u64 {
+        if bit.is_negated() { 0 } else { self.needed_words[bit.0 as usize / 2] }
     }
 
     pub(super) fn term(&mut self, value: Value) -> Term {

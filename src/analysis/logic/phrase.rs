@@ -36,6 +36,14 @@ impl Phrase {
             .map(|words| Phrase { words })
     }
 
+    /// A bit for each whole word. A phrase has all the bits of any that it includes.
+    pub(super) fn word_bits(&self) -> u64 {
+        let hash =
+            |text: &str| text.bytes().fold(0, |hash, byte| (hash * 7 + u32::from(byte)) % 61);
+        let whole = self.words.iter().filter(|word| !word.is_stem);
+        whole.fold(0, |bits, word| bits | 1 << hash(&word.text))
+    }
+
     /// Whether each of its matches has a match of `part` at `anchor`.
     pub(super) fn includes(&self, part: &Phrase, anchor: Anchor) -> bool {
         let fits = |words: &[Word]| {

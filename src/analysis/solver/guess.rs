@@ -16,11 +16,22 @@ pub(crate) struct Guess<'a> {
     budget: &'a mut Budget,
     numbers: HashMap<Term, f64>,
     bits: HashMap<Bit, bool>,
+    /// The word bits of all that the model's texts have.
+    words: u64,
 }
 
 impl<'a> Guess<'a> {
     pub(crate) fn new(circuit: &'a Circuit, model: &'a Model, budget: &'a mut Budget) -> Guess<'a> {
-        Guess { circuit, model, budget, numbers: model.numbers.clone(), bits: HashMap::default() }
+        let matched = model.samples.iter().flat_map(|(_, sample)| &sample.matched);
+        let words = matched.fold(0, |all, found| all | circuit.lexicons.word_bits(*found));
+        let (numbers, bits) = (model.numbers.clone(), HashMap::default());
+        Guess { circuit, model, budget, numbers, bits, words }
+    }
+
+    /// False if it needs a word that no text has, as most of a large policy's rules do.
+    #[inline]
+    pub(crate) fn may_hold(&self, bit: Bit) -> bool {
+        self.circuit.needed_words(bit) & !self.words == 0
     }
 
     pub(crate) fn holds(&mut self, bit: Bit) -> Result<bool, OutOfBudget> {
