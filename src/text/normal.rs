@@ -121,6 +121,7 @@ impl Normal {
                     break;
                 }
                 let special = base + specials.trailing_zeros() as usize;
+                specials &= specials - 1;
                 self.text.push_str(&original[at..special]);
                 at = match char_at(original, special) {
                     Some(c) if chars::is_emphasis(c) => self.append_emphasis(original, special),

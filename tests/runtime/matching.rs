@@ -17,8 +17,10 @@ fn assert_has(cases: &[(&str, &str)], expected: bool) {
 
 #[test]
 fn a_terminals_escapes_are_not_text() {
+    let unended = "1\x1b]0;a title \nfailed";
     let link = "\x1b]8;;https://a.example\x1b\\1 failed\x1b]8;;\x07";
-    let texts = ["\x1b[31m1 failed\x1b[0m, 11 passed", "\x1b[1;38;5;9m1\x1b(B\x1b[m failed", link];
+    let texts =
+        ["\x1b[31m1 failed\x1b[0m, 11 passed", "\x1b[1;38;5;9m1\x1b(B\x1b[m failed", link, unended];
     assert_has(&texts.map(|text| (r#""1 failed""#, text)), true);
 }
 
