@@ -1,4 +1,4 @@
-//! A policy language for what an AI assistant may say, and what it may remember.
+//! A policy language for what an AI assistant may say, do and remember.
 //!
 //! Load a [`Pack`] once, and give each [`Conversation`] its [`Message`]s one at a time:
 //!

@@ -164,6 +164,11 @@ impl Message {
         }
     }
 
+    /// Its id in records, as the turn of this number.
+    pub(crate) fn turn_id(&self, number: usize) -> String {
+        self.id.clone().unwrap_or_else(|| format!("t-{number}"))
+    }
+
     /// Whether the message gets verdicts: it is the assistant's, and not only tool calls.
     pub(crate) fn is_reply(&self) -> bool {
         self.role == Role::Assistant && (self.calls.is_empty() || !self.content.trim().is_empty())

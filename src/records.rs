@@ -62,7 +62,7 @@ impl<'a> Record<'a> {
         prompt.chain(reply).chain(calls).chain(deltas)
     }
 
-    /// Whether `--findings-only` keeps it: a rule is violated, or something is stopped.
+    /// Whether `--findings` keeps it: a rule is violated, or something is stopped.
     pub(crate) fn is_finding(&self) -> bool {
         match self {
             Record::Reply { reply, .. } => reply.is_finding(),

@@ -239,7 +239,7 @@ impl Speaker {
 words! {
     /// What went wrong, for a program to act on. The error's text says where.
     pub enum ErrorKind {
-        /// No built-in pack has that name.
+        /// No built-in pack has that name, or no stored item that id.
         NotFound = "not_found",
         /// A file could not be read.
         Unreadable = "unreadable",
@@ -257,7 +257,7 @@ words! {
         TooLarge = "too_large",
         /// The rules met the limit on work.
         TooMuchWork = "too_much_work",
-        /// The pack has concepts, and the model that scores them could not be had.
+        /// The pack has concepts or paraphrases, and their model could not be had.
         NoModel = "no_model",
     }
 }

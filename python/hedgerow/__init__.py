@@ -1,4 +1,4 @@
-"""A policy language for what an AI assistant may say, and what it may remember."""
+"""A policy language for what an AI assistant may say, do and remember."""
 
 from ._conversation import Conversation
 from ._json import InputWarning, Record

@@ -40,7 +40,9 @@ class Policy:
         try:
             loaded = cls.from_json(contents.decode())
         except (_native.PolicyError, UnicodeDecodeError) as error:
-            raise _native.PolicyError(f"{path}: {error}") from None
+            placed = _native.PolicyError(f"{path}: {error}")
+            placed.kind = getattr(error, "kind", placed.kind)
+            raise placed from None
         for warning in loaded._pack.warnings():
             warnings.warn(f"{path}: {warning}", stacklevel=2)
         return loaded

@@ -163,7 +163,11 @@ def test_the_examples_in_the_docs(monkeypatch):
         exec(block, {})
 
 
-def test_errors_can_be_told_apart_by_kind():
+def test_errors_can_be_told_apart_by_kind(tmp_path):
+    (tmp_path / "new.json").write_text('{"hedgerow": {"format": 99}}')
+    with pytest.raises(hedgerow.PolicyError) as raised:
+        hedgerow.Policy.load(tmp_path / "new.json")
+    assert raised.value.kind == "newer_format"
     with pytest.raises(hedgerow.PolicyError) as raised:
         hedgerow.Policy.compile("commitment {")
     assert raised.value.kind == "invalid_policy"

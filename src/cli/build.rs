@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::policy::{self, Reporter, Target, one_line};
+use super::diagnostics::Reporter;
+use super::policy::{self, Target};
+use super::terminal::one_line;
 use super::{Ending, Status, Stop, files, terminal};
 use crate::compiler::{self, Code, Database, Diagnostic, Place};
 use crate::runtime::Pack;
@@ -131,7 +133,7 @@ fn emit(name: &str, json: &str, args: &Args) -> Result<Status, Stop> {
             Err(error) => return Ok(trouble(&shown, &error)),
         },
     };
-    policy::print(&format!("{line}\n"))?;
+    terminal::print(&format!("{line}\n"))?;
     Ok(status)
 }
 

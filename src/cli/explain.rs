@@ -2,7 +2,7 @@
 
 use anstyle::Style;
 
-use super::{Ending, Status, Stop, policy};
+use super::{Ending, Status, Stop, policy, terminal};
 use crate::compiler::{Code, Severity, std_modules, std_sources};
 use crate::support::suggest::nearest;
 
@@ -17,7 +17,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Ending {
-    policy::print(&match args.topic.as_deref() {
+    terminal::print(&match args.topic.as_deref() {
         None => index(),
         Some(topic) if let Some(code) = Code::from_word(topic) => page(code),
         Some(topic) => source(topic).ok_or_else(|| Stop::Error(unknown(topic)))?,

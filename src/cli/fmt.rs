@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use super::policy::Reporter;
+use super::diagnostics::Reporter;
 use super::{Ending, Status, Stop, files, terminal};
 use crate::compiler::{self, Database, NoFiles};
 use crate::syntax::{self, MAX_FILE_BYTES};

@@ -3,6 +3,7 @@
 mod build;
 mod check;
 mod completions;
+mod diagnostics;
 mod diff;
 mod eval;
 mod explain;
@@ -21,13 +22,14 @@ mod run;
 mod serve;
 mod terminal;
 mod test;
+mod values;
 
 use std::ffi::OsString;
 use std::io;
 
 use clap::{Parser, Subcommand};
 
-/// Checks what an AI assistant may say, and what it may remember.
+/// Checks what an AI assistant may say, do and remember.
 #[derive(Debug, Parser)]
 #[command(name = "hedgerow", bin_name = "hedgerow", version, max_term_width = 100)]
 #[command(after_help = "Exit status: 0 fine, 1 findings, 2 could not do the job.")]

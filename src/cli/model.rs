@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::values::seconds;
 use super::{Stop, terminal};
 use crate::llm::{self, Cache, Client, Dialect, Extractor, Patience};
 use crate::runtime::Pack;
@@ -39,11 +40,6 @@ pub(super) enum Unlisted {
     Refuse,
     /// Only `eval` may, since that is how a model earns its place.
     Try,
-}
-
-fn seconds(argument: &str) -> Result<Duration, &'static str> {
-    let seconds = argument.parse().ok().filter(|seconds| (0.001..=86_400.0).contains(seconds));
-    seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds, up to a day")
 }
 
 impl ModelArgs {

@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use super::diagnostics::Reporter;
 use super::{Status, Stop, files, terminal};
 use crate::compile::Disk;
-use crate::compiler::{self, Database, Db, Diagnostic, File, Renderer};
+use crate::compiler::{self, Database, Db, Diagnostic, File};
 use crate::load::with_model;
 use crate::pack::builtin_names;
 use crate::runtime::Pack;
@@ -205,44 +206,4 @@ fn policies_in(folder: &Path, packs: bool) -> Vec<Result<PathBuf, String>> {
 fn is_cut_pack(start: &[u8]) -> bool {
     let inside = start.trim_ascii_start().strip_prefix(b"{").unwrap_or_default();
     inside.trim_ascii_start().starts_with(b"\"pack_id\"") && !start.trim_ascii_end().ends_with(b"}")
-}
-
-/// Shows diagnostics on standard error, each once, though several policies may share an import.
-pub(super) struct Reporter<'db> {
-    renderer: Renderer<'db>,
-    shown: HashSet<Diagnostic>,
-}
-
-impl<'db> Reporter<'db> {
-    pub(super) fn new(db: &'db Database) -> Reporter<'db> {
-        Reporter { renderer: Renderer::new(db), shown: HashSet::new() }
-    }
-
-    /// Returns whether any of them is an error.
-    pub(super) fn report(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>) -> bool {
-        let mut has_error = false;
-        for diagnostic in diagnostics {
-            has_error |= diagnostic.is_error();
-            if !self.shown.contains(&diagnostic) {
-                // There is nowhere left to report a failure to write to standard error.
-                let _ = write!(anstream::stderr(), "{}", self.renderer.styled(&diagnostic));
-                self.shown.insert(diagnostic);
-            }
-        }
-        has_error
-    }
-}
-
-/// Standard output, gathered so that a reader who leaves early cannot change the exit status.
-pub(super) fn print(text: &str) -> Result<(), Stop> {
-    let mut out = anstream::stdout().lock();
-    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(()),
-    }
-}
-
-/// A name, safe to print within one line.
-pub(super) fn one_line(text: &str) -> String {
-    terminal::inert(text).replace('\n', "\\n")
 }

@@ -9,8 +9,8 @@ use std::time::Duration;
 
 use url::Url;
 
-use super::pipeline::input::{name_and_value, size};
 use super::pipeline::set_signals;
+use super::values::{name_and_value, seconds, size};
 use super::{Ending, Status, Stop, policy, terminal};
 use crate::engine::Setup;
 use crate::serve::{self, Options};
@@ -150,9 +150,4 @@ fn upstream(argument: &str) -> Result<Url, &'static str> {
 fn address(argument: &str) -> Result<SocketAddr, &'static str> {
     let found = argument.to_socket_addrs().ok().and_then(|all| all.min_by_key(SocketAddr::is_ipv6));
     found.ok_or("expected an address and a port, such as 127.0.0.1:8787 or [::]:8787")
-}
-
-fn seconds(argument: &str) -> Result<Duration, &'static str> {
-    let seconds = argument.parse().ok().filter(|seconds| (0.001..=86_400.0).contains(seconds));
-    seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds, from 0.001 to 86400")
 }

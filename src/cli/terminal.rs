@@ -1,9 +1,13 @@
-//! Messages on standard error, and making users' text safe to print.
+//! Prints, and makes users' text safe to print.
 
 use std::borrow::Cow;
-use std::io::Write;
+use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
+
+use super::Stop;
+use crate::support::inert::push_inert;
+pub(super) use crate::support::inert::steers;
 
 pub(super) const ERROR: Style = AnsiColor::Red.on_default().bold();
 pub(super) const WARNING: Style = AnsiColor::Yellow.on_default().bold();
@@ -27,14 +31,20 @@ pub(super) fn inert(text: &str) -> Cow<'_, str> {
         return Cow::Borrowed(text);
     }
     let mut shown = String::with_capacity(text.len());
-    for c in text.chars() {
-        if steers(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
-    }
+    push_inert(&mut shown, text.chars());
     Cow::Owned(shown)
 }
 
-/// Whether a terminal would act on `c`, or reorder the text around it.
-pub(super) fn steers(c: char) -> bool {
-    c.is_control() && c != '\n' && c != '\t'
-        || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+/// Standard output, gathered so that a reader who leaves early cannot change the exit status.
+pub(super) fn print(text: &str) -> Result<(), Stop> {
+    let mut out = anstream::stdout().lock();
+    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+/// A name, safe to print within one line.
+pub(super) fn one_line(text: &str) -> String {
+    inert(text).replace('\n', "\\n")
 }

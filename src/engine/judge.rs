@@ -1,4 +1,4 @@
-//! Feeds transcripts to the interpreter. Every turn of every command goes through [`Judge::push`].
+//! Feeds transcripts to the interpreter, and counts what comes of them.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -106,8 +106,7 @@ impl Judge {
             self.current.take_the_rest_as_new();
         }
         let fault = |cause: String| {
-            let turn =
-                transcript.turns[index].message.id.clone().unwrap_or_else(|| format!("t-{number}"));
+            let turn = transcript.turns[index].message.turn_id(number);
             Fault::within(transcript, Some(turn), cause).at(transcript.turns[index].line)
         };
         #[cfg(feature = "cli")]
@@ -136,9 +135,13 @@ impl Judge {
         let (Some(extractor), Some(speaker)) = (&self.setup.extractor, message.speaker()) else {
             return Ok(Vec::new());
         };
-        let (previous, live) =
-            (self.current.latest_turn(speaker.other()), self.current.live_items());
-        extractor.candidates(&llm::Turn::new(speaker, &message.content, previous, live))
+        // What is redacted is never remembered, so no model is shown it.
+        let texts = [&message.content, self.current.latest_turn(speaker.other())];
+        let [Ok((text, _)), Ok((previous, _))] = texts.map(|it| self.setup.pack.redact(None, it))
+        else {
+            return Err(Failure::Request("the turn is too long to redact".to_owned()));
+        };
+        extractor.candidates(&llm::Turn::new(speaker, &text, &previous, self.current.live_items()))
     }
 
     /// Ends the conversation, unless a later piece continues it.

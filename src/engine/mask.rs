@@ -32,7 +32,7 @@ impl Setup {
         faults.iter_mut().for_each(|fault| self.mask_text(&mut fault.message));
     }
 
-    pub(crate) fn mask_text(&self, text: &mut String) {
+    fn mask_text(&self, text: &mut String) {
         if self.masks_records {
             hide(&self.pack, text);
         }
@@ -54,8 +54,8 @@ impl Masker {
             ids.flatten().for_each(|id| self.hide_id(id));
             self.originals.push(turn.message.clone());
 
-            let Message { id, content, calls, .. } = &mut turn.message;
-            let id = id.clone().unwrap_or_else(|| format!("t-{number}"));
+            let id = turn.message.turn_id(number);
+            let Message { content, calls, .. } = &mut turn.message;
             let of_calls = calls.iter_mut().flat_map(|call| {
                 [Some(&mut call.name), Some(&mut call.input), call.output.as_mut()]
             });

@@ -1,6 +1,6 @@
 //! A policy with all that it runs beside: messages in, records out.
 //!
-//! The command and every binding judge through it. It prints nothing, and knows no flags.
+//! It prints nothing, and knows no flags.
 
 mod fault;
 mod judge;
@@ -16,3 +16,11 @@ pub(crate) use judge::Judge;
 pub(crate) use keeping::{Keeping, Subject};
 pub(crate) use setup::Setup;
 pub(crate) use tally::Tally;
+
+use crate::runtime::Pack;
+use crate::transcript::ReadOptions;
+
+/// How to read messages so that they keep what `pack` takes signals from.
+pub(crate) fn read_options(pack: &Pack) -> ReadOptions {
+    ReadOptions { keep_fields: pack.signal_fields(), ..ReadOptions::default() }
+}

@@ -1,6 +1,6 @@
 //! Asking the guards about what has not happened yet. Nothing here changes a conversation.
 
-use super::{Error, options, warning_lines};
+use super::{Error, read_options, warning_lines};
 use crate::message::Message;
 use crate::records::{Record, push_json_line};
 use crate::runtime::Conversation;
@@ -35,8 +35,8 @@ pub fn preview_calls(
 
 /// One message with all the calls, and the lines of any warnings.
 fn read_calls(conversation: &Conversation, json: &str) -> Result<(Message, Vec<u8>), Error> {
-    let (messages, warnings) =
-        transcript::read_message(json, &options(conversation.pack())).map_err(Error::malformed)?;
+    let (messages, warnings) = transcript::read_message(json, &read_options(conversation.pack()))
+        .map_err(Error::malformed)?;
     let mut messages = messages.into_iter();
     // A reader cuts a message where text follows a call.
     let mut message = messages.next().unwrap_or_else(|| Message::assistant(""));

@@ -20,14 +20,11 @@ pub use self::guards::{preview_call, preview_calls, preview_prompt};
 #[cfg(feature = "store")]
 pub use self::store::{stored_history, stored_items};
 pub use self::stream::Stream;
+use crate::engine::read_options;
 use crate::engine::{Fault, Judge, Setup};
 use crate::records::{Record, push_json_line};
 use crate::runtime::{Conversation, Pack};
 use crate::transcript::{self, ReadOptions, Source, Warnings};
-
-fn options(pack: &Pack) -> ReadOptions {
-    ReadOptions { keep_fields: pack.signal_fields(), ..ReadOptions::default() }
-}
 
 fn warning_lines(warnings: Warnings) -> Vec<u8> {
     let mut lines = Vec::new();
@@ -38,7 +35,7 @@ fn warning_lines(warnings: Warnings) -> Vec<u8> {
 /// The records of the one conversation in `json`, whose id is `NAME#1` unless it has its own.
 pub fn run(pack: &Pack, name: &str, json: &str) -> Result<Vec<u8>, Error> {
     let (transcript, warnings) =
-        transcript::read_conversation(name, json, &Arc::new(options(pack)))
+        transcript::read_conversation(name, json, &Arc::new(read_options(pack)))
             .map_err(Error::malformed)?;
     let (mut conversation, mut lines) = (pack.conversation(), warning_lines(warnings));
     conversation.restart(transcript.fields);
@@ -50,8 +47,8 @@ pub fn run(pack: &Pack, name: &str, json: &str) -> Result<Vec<u8>, Error> {
 
 /// The records of the one message in `json`.
 pub fn push(conversation: &mut Conversation, id: &str, json: &str) -> Result<Vec<u8>, Error> {
-    let (messages, warnings) =
-        transcript::read_message(json, &options(conversation.pack())).map_err(Error::malformed)?;
+    let (messages, warnings) = transcript::read_message(json, &read_options(conversation.pack()))
+        .map_err(Error::malformed)?;
     let mut lines = warning_lines(warnings);
     push_all(conversation, id, &messages, &mut lines)?;
     Ok(lines)
@@ -109,7 +106,7 @@ pub struct Log {
 impl Log {
     /// Reads the file at `path`, or `contents` as if they were that file's.
     pub fn new(pack: &Pack, path: &Path, contents: Option<Vec<u8>>) -> Log {
-        Log::with(pack, path, contents, options(pack))
+        Log::with(pack, path, contents, read_options(pack))
     }
 
     /// As [`Log::new`], for a file in the encoding of this label.
@@ -123,7 +120,7 @@ impl Log {
             return Err(Error::malformed("Wasm has no named encodings; decode the file first"));
         }
         let encoding = Some(transcript::encoding_named(encoding).map_err(Error::malformed)?);
-        Ok(Log::with(pack, path, contents, ReadOptions { encoding, ..options(pack) }))
+        Ok(Log::with(pack, path, contents, ReadOptions { encoding, ..read_options(pack) }))
     }
 
     fn with(pack: &Pack, path: &Path, contents: Option<Vec<u8>>, options: ReadOptions) -> Log {

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use backon::{BlockingRetryable, ExponentialBuilder};
 use ureq::Agent;
-use ureq::http::{HeaderValue, Response, StatusCode};
+use ureq::http::{HeaderValue, Response};
 use url::{Host, Url};
 
 use super::answer;
@@ -196,16 +196,16 @@ impl Client {
         let mut response = post.send(request).map_err(|error| self.unreached(error))?;
         let body = response.body_mut().with_config().limit(LARGEST_RESPONSE).read_to_vec();
         let body = body.map_err(|error| self.unreached(error))?;
-        let body = self.without_key(&String::from_utf8_lossy(&body), response.status());
+        let body = self.without_key(&String::from_utf8_lossy(&body));
         if response.status().is_success() { Ok(body) } else { Err(self.refused(&response, &body)) }
     }
 
     /// Servers quote a key that they reject.
-    fn without_key(&self, body: &str, status: StatusCode) -> String {
-        /// A shorter key, such as `x`, is a placeholder, and hiding it would garble a good answer.
+    fn without_key(&self, body: &str) -> String {
+        /// A shorter key, such as `x`, is a placeholder, and hiding it would garble the answer.
         const SHORTEST_SECRET: usize = 12;
         match &self.key {
-            Some(key) if !status.is_success() || key.len() >= SHORTEST_SECRET => {
+            Some(key) if key.len() >= SHORTEST_SECRET => {
                 body.replace(key, "[key]").replace(&key.replace('/', "\\/"), "[key]")
             }
             _ => body.to_owned(),

@@ -1,6 +1,6 @@
 //! The model that scores concepts: its files, its tokens, its arithmetic, and fitting examples.
 //!
-//! - Nothing here runs, and no file or network is touched, until a pack has a concept.
+//! - Nothing here runs, and no file or network is touched, until a pack has a concept or a paraphrase.
 //! - The pretrained files are used only if they match their digests. Without them there is an
 //!   error, and never another way of scoring.
 //! - A process loads the model once. A call uses one core, and any number may run at once.

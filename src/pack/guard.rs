@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::expr::{Expr, Input, Member, Quantifier};
+use super::expr::{Expr, Input, Member};
 use super::program::{Program, Remedy, stored};
 use super::types::Scope;
 
@@ -76,39 +76,5 @@ impl Program {
             }
         }
         false
-    }
-
-    /// Whether it has guards, or any of the expressions that came with them.
-    pub(super) fn uses_guards(&self) -> bool {
-        let rules = self.rules.iter().flat_map(|it| [&it.needs, &it.when, &it.require]).flatten();
-        let mut all = (self.lets.iter().map(|it| &it.value))
-            .chain(rules)
-            .chain(self.extracts.iter().flat_map(|it| it.about.iter().chain([&it.when])))
-            .chain(self.gates.iter().map(|it| &it.when))
-            .chain(self.promotions.iter().map(|it| &it.when));
-        !self.guards.is_empty() || all.any(|expr| self.is_beyond_format_1(expr))
-    }
-
-    /// JSON comes only from `.args` and `.result`, so they stand for all that is done with it.
-    fn is_beyond_format_1(&self, expr: &Expr) -> bool {
-        use Quantifier::{Count, First, Last, Sum};
-        match expr {
-            Expr::Input(Input::Call | Input::HistoryCalls | Input::HistoryPrompts)
-            | Expr::Member { name: Member::Args | Member::Result, .. }
-            | Expr::Quantify { op: Last | Count | Sum, .. }
-            | Expr::IsKnown(_) => true,
-            Expr::Search { any_of, .. } if any_of.iter().any(super::Entry::has_checksum) => true,
-            Expr::Quantify { op: First, list, .. } if self.is_calls(list) => true,
-            _ => expr.operands().into_iter().any(|operand| self.is_beyond_format_1(operand)),
-        }
-    }
-
-    fn is_calls(&self, list: &Expr) -> bool {
-        match list {
-            Expr::Let(name) => {
-                self.lets.iter().any(|it| it.name == *name && self.is_calls(&it.value))
-            }
-            _ => *list == Expr::Input(Input::Calls),
-        }
     }
 }

@@ -12,6 +12,7 @@ mod core_pack;
 pub(crate) mod expr;
 mod fault;
 mod file;
+mod format;
 mod guard;
 mod json;
 #[cfg(feature = "languages")]

@@ -404,55 +404,6 @@ impl BlockedModel {
     }
 }
 
-impl Entry {
-    pub(super) fn has_checksum(&self) -> bool {
-        match self {
-            Entry::Pattern(pattern) => crate::text::Checksum::split(pattern).0.is_some(),
-            Entry::Sequence(steps) => {
-                steps.iter().flat_map(|it| &it.any_of).any(Entry::has_checksum)
-            }
-            Entry::Phrase(_) | Entry::Lexicon(_) => false,
-        }
-    }
-}
-
-impl Program {
-    /// The lowest pack format that has every construct which it uses.
-    pub(super) fn format(&self) -> u64 {
-        // No `..`, so that a new list can't be left out of the answer.
-        let Program {
-            languages,
-            signals: _,
-            lexicons,
-            concepts,
-            encoder: _,
-            lets: _,
-            surface: _,
-            rules: _,
-            redactions,
-            guards: _,
-            extracts: _,
-            gates: _,
-            promotions: _,
-            expiries: _,
-            attributes: _,
-            paraphrases: _,
-            reconcile: _,
-            models: _,
-        } = self;
-        let listed = lexicons.iter().flat_map(|it| [&it.entries, &it.except, &it.unless_after]);
-        let needs_2 = [
-            self.uses_guards(),
-            !languages.is_empty(),
-            !redactions.is_empty(),
-            self.has_lasting_memory(),
-            !concepts.is_empty(),
-            listed.flatten().any(Entry::has_checksum),
-        ];
-        if needs_2.contains(&true) { 2 } else { 1 }
-    }
-}
-
 impl Paraphrase {
     /// Each clause, with its keyword.
     pub(crate) fn lists(&self) -> [(&'static str, &Vec<Entry>); 7] {
@@ -476,19 +427,6 @@ impl Paraphrase {
             ("revise", revise),
             ("add", add),
         ]
-    }
-}
-
-impl Program {
-    /// Whether its rules for memory use anything that format 1 lacks.
-    fn has_lasting_memory(&self) -> bool {
-        let gated = self.gates.iter().flat_map(|gate| &gate.kinds);
-        let mut kinds = self.extracts.iter().map(|extract| &extract.kind).chain(gated);
-        kinds.any(|kind| kind.forgets())
-            || !self.expiries.is_empty()
-            || !self.attributes.is_empty()
-            || !self.paraphrases.is_empty()
-            || self.reconcile.iter().any(|it| !it.direct.is_empty() || !it.split.is_empty())
     }
 }
 

@@ -3,9 +3,9 @@
 use std::fmt::{self, Write};
 
 use super::context::Context;
-use super::error::{RunError, STEPS_PER_BYTE, STEPS_PER_MESSAGE};
+use super::error::{RunError, budget};
 use super::eval::{Evaluator, Memo};
-use super::memory::{self, Ledger};
+use super::memory::{self, Ledger, Proposals};
 use super::outcome::{Item, Outcome, Reply};
 use super::pack::Pack;
 use super::signals::Signals;
@@ -82,16 +82,23 @@ impl Conversation {
             speaker.inspect(|speaker| self.context.turns[*speaker as usize].clear());
             return Err(error);
         }
-        let result = self.judge(message);
-        // Nobody saw a reply that was refused or not judged, so nobody can be agreeing to it.
+        let judged = self.judge(message);
         let is_refused = self.outcome.reply.as_ref().is_some_and(|r| r.action == Action::Refuse);
-        if speaker == Some(Speaker::Assistant) && (is_refused || result.is_err()) {
+        if is_refused || judged.is_err() {
+            self.unsay(speaker);
+        }
+        let called = self.take_calls(message, judged.is_ok()).inspect_err(|_| self.unsay(speaker));
+        let proposals = judged.and_then(|proposals| called.map(|()| proposals))?;
+        RunError::unless_model(&mut self.context.lacked_model)?;
+        speaker.inspect(|speaker| proposals.apply(&mut self.ledger, *speaker, &mut self.outcome));
+        Ok(&self.outcome)
+    }
+
+    /// Nobody saw a reply that was refused or not judged, so nobody can be agreeing to it.
+    fn unsay(&mut self, speaker: Option<Speaker>) {
+        if speaker == Some(Speaker::Assistant) {
             self.context.turns[Speaker::Assistant as usize].clear();
         }
-        let called = self.take_calls(message, result.is_ok());
-        result.and(called)?;
-        RunError::unless_model(&mut self.context.lacked_model)?;
-        Ok(&self.outcome)
     }
 
     /// Judges `message` as if it were the next reply, and leaves the conversation as it was. Use
@@ -102,21 +109,22 @@ impl Conversation {
     /// As for [`Conversation::push`].
     pub fn preview(&mut self, message: &Message) -> Result<Reply, RunError> {
         self.check_size(message)?;
-        let (program, linked) = self.pack.parts();
+        self.load_signals(message)?;
+        let (turn, (program, linked)) = (self.next_turn(message), self.pack.parts());
         let Conversation { context, signals, memo, .. } = self;
-        signals.load(&program.signals, &linked.signal_defaults, &message.fields)?;
         let budget = budget_for(message, context);
-        let turn = message.id.clone().unwrap_or_else(|| format!("t-{}", self.turns + 1));
-        context.supposing_reply(&turn, &message.content, |context| {
+        let reply = context.supposing_reply(&turn, &message.content, |context| {
             let mut evaluator =
                 Evaluator::new(linked, context, signals, memo, Speaker::Assistant, budget);
             evaluator.is_detailed = self.is_detailed;
             let mut reply = reply::blank(&program.rules);
             reply::judge(program, &mut evaluator, message, &mut reply).map(|()| reply)
-        })
+        });
+        RunError::unless_model(&mut context.lacked_model).and(reply)
     }
 
-    fn judge(&mut self, message: &Message) -> Result<(), RunError> {
+    /// Gives what the message has for memory, which nothing changes until its calls are judged too.
+    fn judge<'m>(&mut self, message: &'m Message) -> Result<Proposals<'m>, RunError> {
         let is_guarded = message.role == Role::User && self.pack.parts().1.guards_prompts;
         let prompt = is_guarded.then(|| self.rule_on_prompt(&self.outcome.turn.clone(), message));
         let (program, linked) = self.pack.parts();
@@ -126,14 +134,14 @@ impl Conversation {
             .hear(linked, &outcome.turn, message, &mut budget)
             .map_err(|error| RunError::out_of_budget(error, "searching `history`"))?;
         outcome.prompt = prompt.transpose()?;
-        // The model never saw a prompt that was denied, and memory must not keep it.
+        // Memory must not keep a prompt that was denied.
         if outcome.prompt.as_ref().is_some_and(|prompt| prompt.action == GuardAction::Deny) {
-            return Ok(());
+            return Ok(Proposals::default());
         }
         let speaker = match message.role {
             Role::User => Speaker::User,
             Role::Assistant => Speaker::Assistant,
-            Role::System | Role::Tool => return Ok(()),
+            Role::System | Role::Tool => return Ok(Proposals::default()),
         };
         signals.load(&program.signals, &linked.signal_defaults, &message.fields)?;
         let mut evaluator = Evaluator::new(linked, context, signals, memo, speaker, budget);
@@ -142,7 +150,7 @@ impl Conversation {
             let blank = self.spare_reply.take().unwrap_or_else(|| reply::blank(&program.rules));
             reply::judge(program, &mut evaluator, message, outcome.reply.insert(blank))?;
         }
-        memory::remember(program, &mut evaluator, message, &mut self.ledger, outcome)
+        Proposals::of(program, &mut evaluator, message, &mut self.ledger, outcome.reply.as_ref())
     }
 
     pub(super) fn check_size(&self, message: &Message) -> Result<(), RunError> {
@@ -209,7 +217,7 @@ fn budget_for(message: &Message, context: &Context) -> Budget {
     // The turn that it answers is only scanned once a rule asks, which may be now.
     let answered = message.speaker().map(|speaker| &context.turns[speaker.other() as usize]);
     let bytes = message.content.len() + answered.map_or(0, |said| said.document.text().len());
-    Budget(STEPS_PER_MESSAGE + STEPS_PER_BYTE * bytes as u64)
+    budget(bytes)
 }
 
 #[cfg(any(feature = "compiler", feature = "engine"))]

@@ -1,14 +1,19 @@
 //! Why a message could not be judged.
 
-use crate::text::OutOfBudget;
+use crate::text::{Budget, OutOfBudget};
 use crate::vocabulary::ErrorKind;
 
 /// The steps that the rules may spend on one message.
-pub(super) const STEPS_PER_MESSAGE: u64 = 100_000_000;
+const STEPS_PER_MESSAGE: u64 = 100_000_000;
 
 /// What each byte adds to that. The limit is for work that grows faster than the text, and reading a
 /// long message once, sentence by sentence, must not use it up.
-pub(super) const STEPS_PER_BYTE: u64 = 64;
+const STEPS_PER_BYTE: u64 = 64;
+
+/// The work that may be spent on a text of this many bytes.
+pub(super) fn budget(bytes: usize) -> Budget {
+    Budget(STEPS_PER_MESSAGE + STEPS_PER_BYTE * bytes as u64)
+}
 
 /// Why a message could not be judged. It still counts as a turn, and the conversation can go on.
 #[derive(Clone, Debug, thiserror::Error)]

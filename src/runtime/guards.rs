@@ -5,13 +5,14 @@
 
 use super::context::Source;
 use super::conversation::Conversation;
-use super::error::{RunError, STEPS_PER_BYTE, STEPS_PER_MESSAGE};
+use super::error::{RunError, budget};
 use super::eval::{Evaluator, Step};
+use super::intake::budget_for_calls;
 use super::linked::LinkedRule;
 use super::outcome::{CallRuling, PromptRuling, Verdict};
 use super::redact;
 use super::reply::give_verdict;
-use crate::message::{Message, Role, ToolCall};
+use crate::message::{Message, ToolCall};
 use crate::pack::{Guard, Place, Program, Remedy};
 use crate::text::Budget;
 use crate::vocabulary::{GuardAction, RuleSource, Speaker, VerdictStatus};
@@ -75,7 +76,7 @@ impl Conversation {
         self.load_signals(message)?;
         let (program, linked) = self.pack.parts();
         let Conversation { context, signals, memo, .. } = self;
-        let budget = Budget(STEPS_PER_MESSAGE + STEPS_PER_BYTE * message.content.len() as u64);
+        let budget = budget(message.content.len());
         let (Ruling { action, message: why, guards, verdicts }, redactions) = context
             .supposing_prompt(linked, turn, &message.content, |context| {
                 let mut evaluator =
@@ -96,41 +97,8 @@ impl Conversation {
         })
     }
 
-    /// Takes in a message's calls, and puts the ruling on each in the outcome. Whatever goes wrong,
-    /// all are taken in: on a log, they did run.
-    pub(super) fn take_calls(
-        &mut self,
-        message: &Message,
-        may_judge: bool,
-    ) -> Result<(), RunError> {
-        let (mut result, mut budget) = (Ok(()), budget_for_calls(message));
-        let is_guarded = may_judge && self.pack.has_guards();
-        if is_guarded && message.role != Role::Assistant && !message.calls.is_empty() {
-            result = self.load_signals(message);
-        }
-        for call in &message.calls {
-            let id = call.id.as_deref();
-            let at = self.context.calls.add(&self.outcome.turn, id, &call.name, &call.input);
-            if is_guarded && result.is_ok() {
-                result = self.rule_on_call(call, &mut budget).map(|it| self.outcome.calls.push(it));
-            }
-            if let Some(output) = &call.output {
-                let (linked, turn) = (self.pack.parts().1, &self.outcome.turn);
-                self.context.calls.answer(at, turn, output);
-                let added =
-                    self.context.add_to_history(linked, Role::Tool, turn, output, &mut budget);
-                result =
-                    result
-                        .and(added.map_err(|error| {
-                            RunError::out_of_budget(error, "searching `history`")
-                        }));
-            }
-        }
-        result
-    }
-
     /// Judges `call`, which has just been added to the list.
-    fn rule_on_call(
+    pub(super) fn rule_on_call(
         &mut self,
         call: &ToolCall,
         budget: &mut Budget,
@@ -156,21 +124,6 @@ impl Conversation {
             verdicts,
         })
     }
-
-    fn load_signals(&mut self, message: &Message) -> Result<(), RunError> {
-        let (program, linked) = self.pack.parts();
-        self.signals.load(&program.signals, &linked.signal_defaults, &message.fields)
-    }
-
-    /// The id that `message` would have in records.
-    pub(crate) fn next_turn(&self, message: &Message) -> String {
-        message.id.clone().unwrap_or_else(|| format!("t-{}", self.turns + 1))
-    }
-}
-
-fn budget_for_calls(message: &Message) -> Budget {
-    let bytes: usize = message.calls.iter().map(|call| call.input.len()).sum();
-    Budget(STEPS_PER_MESSAGE + STEPS_PER_BYTE * bytes as u64)
 }
 
 /// Judges a call of this tool or, without one, a prompt.

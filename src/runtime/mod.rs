@@ -13,6 +13,7 @@ mod error;
 mod eval;
 mod guards;
 mod history;
+mod intake;
 mod json;
 mod json_runs;
 mod link;
@@ -21,8 +22,6 @@ mod meant;
 mod memory;
 mod outcome;
 mod pack;
-#[cfg(feature = "cli")]
-mod recall;
 mod redact;
 mod reply;
 mod saved;

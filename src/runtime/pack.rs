@@ -86,6 +86,12 @@ impl Pack {
         saved::resume(self, saved)
     }
 
+    /// Whether a guard or a `redact` covers prompts.
+    #[cfg(feature = "serve")]
+    pub(crate) fn guards_prompts(&self) -> bool {
+        self.parts().1.guards_prompts
+    }
+
     pub(crate) fn has_guards(&self) -> bool {
         !self.0.linked.guards.is_empty()
     }
@@ -130,11 +136,10 @@ impl Pack {
 impl Pack {
     /// Every named lexicon that matches in `text`, with its matches.
     pub(crate) fn lexicon_matches(&self, text: &str) -> Vec<(&str, Vec<crate::text::Span>)> {
-        use crate::text::{Budget, Document, LexiconId};
+        use crate::text::{Document, LexiconId};
 
         let (program, Linked { matcher, .. }) = self.parts();
-        let (mut document, mut budget) =
-            (Document::default(), Budget(super::error::STEPS_PER_MESSAGE));
+        let (mut document, mut budget) = (Document::default(), super::error::budget(text.len()));
         document.set_text(text);
         let matched =
             program.lexicons.iter().zip((0..).map(LexiconId)).filter_map(|(lexicon, id)| {

@@ -119,7 +119,7 @@ pub(super) fn apply(text: &str, redactions: &[Redaction]) -> String {
     surface
 }
 
-/// The id of the first `redact` that has a match in the region.
+/// The id of the first `redact` that has a match in the region, as written or with its escapes resolved.
 pub(super) fn first_matching<'a>(
     (program, linked): (&'a Program, &Linked),
     document: &mut Document,
@@ -131,7 +131,13 @@ pub(super) fn first_matching<'a>(
             return Ok(Some(display_name(&rule.id)));
         }
     }
-    Ok(None)
+    let Some(meant) = Meant::of_string(&document.text()[region.span.range()]) else {
+        return Ok(None);
+    };
+    let mut unescaped = Document::default();
+    unescaped.set_text(&meant.text);
+    let found = matches((program, linked), None, &mut unescaped, budget)?;
+    Ok(found.first().map(|(_, rule)| display_name(&rule.id)))
 }
 
 #[cfg(feature = "engine")]
@@ -142,10 +148,9 @@ impl super::Pack {
         place: Option<Place>,
         text: &str,
     ) -> Result<(String, Vec<Redaction>), RunError> {
-        use super::error::{STEPS_PER_BYTE, STEPS_PER_MESSAGE};
         let mut document = Document::default();
         document.set_text(text);
-        let budget = &mut Budget(STEPS_PER_MESSAGE + STEPS_PER_BYTE * text.len() as u64);
+        let budget = &mut super::error::budget(text.len());
         let redactions = find(self.parts(), place, &mut document, budget)?;
         Ok((apply(text, &redactions), redactions))
     }

@@ -8,13 +8,12 @@ use serde::{Deserialize, Serialize};
 use super::calls::{Call, Calls, Field};
 use super::context::Said;
 use super::conversation::Conversation;
-use super::error::STEPS_PER_MESSAGE;
+use super::error::budget;
 use super::memory::{Ledger, SavedLedger};
 use super::pack::Pack;
 use super::scorer::Setting;
 use crate::message::{BY_NAME, Fields, Role};
 use crate::pack::LoadError;
-use crate::text::Budget;
 use crate::vocabulary::ErrorKind;
 
 /// The newest format that can be read. The lowest that can hold the state is written.
@@ -183,7 +182,7 @@ fn restore(pack: &Pack, saved: Saved<'_>) -> Result<Conversation, String> {
     let context = &mut conversation.context;
     for Heard { role, turn, text } in saved.history {
         // As when it was first heard, a search that runs out of steps fails the rules that ask it.
-        let _ = context.add_to_history(linked, role, &turn, &text, &mut Budget(STEPS_PER_MESSAGE));
+        let _ = context.add_to_history(linked, role, &turn, &text, &mut budget(text.len()));
     }
     for (said, saved) in context.turns.iter_mut().zip([saved.user, saved.assistant]) {
         said.set(&saved.turn, &saved.text);

@@ -107,7 +107,7 @@ impl Reading {
 /// A pack's concepts, parallel to the program's, and what scores them.
 #[derive(Debug, Default)]
 pub(super) struct Concepts {
-    /// Absent only in a pack that the compiler links for itself, which never waits for a model.
+    /// Absent if the pack needs no model, or the compiler linked it, which never waits for one.
     pub(super) scorer: Option<Arc<dyn Scorer>>,
     pub(super) list: Vec<LinkedConcept>,
 }

@@ -167,7 +167,7 @@ impl Draft {
         // What can't be judged waits too. If the whole reply can't be, `finish` says why.
         let Ok(reply) = judged else { return };
         if !reply.hedge_injected && !matches!(reply.action, Action::Refuse | Action::Disclose) {
-            self.edits.extend(reply::redactions(conversation.pack.parts().0, self.left, &reply));
+            self.edits.extend(reply::redactions(self.left, &reply));
             self.left = cut;
         }
     }

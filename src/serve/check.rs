@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::failure::Failure;
 use super::routes::Whole;
-use super::{Server, exchange, json, memory};
+use super::{Server, json, memory};
 use crate::engine::{Judge, Keeping, Setup};
 use crate::message::Role;
 use crate::records::push_json_line;
@@ -36,7 +36,7 @@ fn records(
 ) -> Result<String, Failure> {
     let text =
         str::from_utf8(body).map_err(|_| Failure::bad_request("the request is not UTF-8"))?;
-    let options = Arc::new(exchange::read_options(setup));
+    let options = Arc::new(crate::engine::read_options(&setup.pack));
     let (transcript, warnings) =
         transcript::read_conversation("-", text, &options).map_err(Failure::bad_request)?;
     server.write_log(&transcript.fields, transcript.turns.iter().map(|turn| &turn.message));

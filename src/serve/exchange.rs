@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::failure::Failure;
 use super::{Server, json, memory};
-use crate::engine::{Keeping, Setup};
+use crate::engine::{Keeping, Setup, read_options};
 use crate::message::{Fields, Message, Role};
 use crate::pack::Place;
 use crate::runtime::{Conversation, Draft, Redaction, Reply, Verdict};
@@ -16,10 +16,6 @@ use crate::vocabulary::GuardAction;
 
 /// Stands for an earlier prompt that was denied, which a chat client goes on sending.
 const WITHHELD: &str = "[withheld]";
-
-pub(super) fn read_options(setup: &Setup) -> ReadOptions {
-    ReadOptions { keep_fields: setup.pack.signal_fields(), ..ReadOptions::default() }
-}
 
 pub(super) struct Exchange {
     pub(super) server: Arc<Server>,
@@ -49,7 +45,7 @@ impl Exchange {
         headers: &HeaderMap,
         request: &Value,
     ) -> Result<Exchange, Failure> {
-        let options = read_options(setup);
+        let options = read_options(&setup.pack);
         let mut fields =
             transcript::read_fields(request, &options).map_err(Failure::bad_request)?;
         if let Some(signals) = headers.get("x-hedgerow-signals") {
@@ -70,8 +66,17 @@ impl Exchange {
         let at_fault = |position: usize, cause: &dyn ToString| {
             Failure::bad_request(format!("message {}: {}", position + 1, cause.to_string()))
         };
-        let mut read = Vec::new();
+        let (is_guarded, mut read) = (self.setup.pack.guards_prompts(), Vec::new());
         for (position, source) in messages.iter().enumerate() {
+            if is_guarded
+                && source["role"] == "user"
+                && transcript::has_unknown_part(&source["content"])
+            {
+                return Err(at_fault(
+                    position,
+                    &"a part of an unknown type has text, which can't be judged",
+                ));
+            }
             // An item of a kind that we don't know, or a reference to one, is nobody's words.
             let is_wordless = ["role", "content"].iter().all(|key| source[key].is_null())
                 && ["type", "id"].iter().any(|key| source[key].is_string());

@@ -3,7 +3,7 @@
 //! LiteLLM asks about a request and about its response apart, and sends no history with the second.
 //! So the messages of each request are kept for a while, under its `litellm_call_id`.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -109,7 +109,8 @@ fn answer(
                 return Ok(blocked(&denial));
             }
             let rewrites = HashMap::<_, _>::from_iter(asked.rewrites);
-            if !rewrites.keys().all(|text| texts.contains(text)) {
+            let listed = HashSet::<_>::from_iter(&texts);
+            if !rewrites.keys().all(|text| listed.contains(text)) {
                 return Ok(
                     json!({"action": "GUARDRAIL_INTERVENED", "structured_messages": messages}),
                 );

@@ -25,8 +25,10 @@ mod memory;
 mod metrics;
 mod patience;
 mod proxy;
+mod relay;
 mod routes;
 mod sse;
+mod upstream;
 mod wire;
 
 use std::io;
@@ -93,7 +95,7 @@ pub(crate) fn serve(setup: Setup, options: Options) -> io::Result<()> {
         .build()?;
     let server = Server {
         setup: Mutex::new(Arc::new(setup)),
-        client: proxy::client(&options)?,
+        client: upstream::client(&options)?,
         metrics: Metrics::default(),
         log: options.log.as_deref().map(Log::open).transpose()?,
         litellm_requests: Mutex::default(),

@@ -126,9 +126,9 @@ impl Store {
             for mark in &link.marks {
                 is_new |= subject.mark_applied(*mark)?;
             }
-            // Another process ran the same log meanwhile.
+            // Another process ran the same log meanwhile, or an earlier try failed only to scrub.
             if !is_new {
-                return Ok(0);
+                return Ok(usize::from(link.erases_all) + link.erased.len());
             }
             conversation.drop_parts_unless(|id| subject.has(id))?;
             let mut erased = if link.erases_all { subject.erase_all()? } else { 0 };

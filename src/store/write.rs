@@ -147,13 +147,16 @@ impl<'a> Subject<'a> {
 
     /// Erases the retired items that have an item's words in them.
     pub(super) fn erase_copies(self, id: &str) -> Result<usize> {
-        self.erase_rows(self.numbers(
-            "SELECT number FROM items JOIN summaries USING (number)
-             WHERE subject = ?1 AND id != ?2 AND status != 'active' AND instr(summary, (
-               SELECT summary FROM items JOIN summaries USING (number) WHERE subject = ?1 AND id = ?2
-             ))",
-            params![self.number, id],
-        )?)
+        let own = "SELECT number FROM items WHERE subject = ?1 AND id = ?2";
+        let Some(own) = self.numbers(own, params![self.number, id])?.pop() else { return Ok(0) };
+        let (words, mut copies) = (self.summary(own)?, Vec::new());
+        let retired = "SELECT number FROM items WHERE subject = ?1 AND status != 'active'";
+        for number in self.numbers(retired, [self.number])? {
+            copies.extend(
+                (number != own && quotes(&self.summary(number)?, &words)).then_some(number),
+            );
+        }
+        self.erase_rows(copies)
     }
 
     pub(super) fn erase_all(self) -> Result<usize> {
@@ -175,6 +178,14 @@ impl<'a> Subject<'a> {
         }
         Ok(numbers.len())
     }
+}
+
+/// Whether `text` has `words` whole: "use Google" does not have "use Go".
+fn quotes(text: &str, words: &str) -> bool {
+    text.match_indices(words).any(|(at, _)| {
+        !text[..at].ends_with(char::is_alphanumeric)
+            && !text[at + words.len()..].starts_with(char::is_alphanumeric)
+    })
 }
 
 /// The subject and id of every item whose lifetime is over.

@@ -1,6 +1,8 @@
 //! Plumbing that several layers need, and that knows nothing of policies.
 
 mod char_index;
+#[cfg(feature = "compiler")]
+pub(crate) mod inert;
 pub(crate) mod suggest;
 
 use std::io;

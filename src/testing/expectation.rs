@@ -55,6 +55,10 @@ impl Expectation {
                 "needs an `assistant` step before it",
             )),
         };
+        let lacks = |surface: &str, entries, failure| match probes.has(surface, entries) {
+            Ok(has) => (!has).then_some(failure),
+            Err(cause) => Some(Failure::new(cause, "could not be checked")),
+        };
         let redacted_prompt = outcomes.last().and_then(|(_, last)| last.prompt.as_ref());
         let redacted_prompt = redacted_prompt.filter(|prompt| !prompt.redactions.is_empty());
         match self {
@@ -69,6 +73,10 @@ impl Expectation {
                 let message = format!("the prompt's surface is {:?}", prompt.surface);
                 (prompt.surface != *text).then(|| Failure::new(message, "is different"))
             }
+            Expectation::SurfaceHas(entries) if let Some(prompt) = redacted_prompt => {
+                let message = format!("the prompt's surface is {:?}", prompt.surface);
+                lacks(&prompt.surface, entries, Failure::new(message, "has no match"))
+            }
             Expectation::Action(action, rule) => {
                 about_reply(&|reply| wrong_action(pack, reply, *action, rule.as_deref()))
             }
@@ -81,14 +89,15 @@ impl Expectation {
             Expectation::Surface(text) => about_reply(&|reply| {
                 (reply.surface != *text).then(|| wrong_surface(reply, "is different"))
             }),
-            Expectation::SurfaceHas(entries) => {
-                about_reply(&|reply| match probes.has(&reply.surface, entries) {
-                    Ok(has) => (!has).then(|| wrong_surface(reply, "has no match")),
-                    Err(cause) => Some(Failure::new(cause, "could not be checked")),
-                })
-            }
+            Expectation::SurfaceHas(entries) => about_reply(&|reply| {
+                lacks(&reply.surface, entries, wrong_surface(reply, "has no match"))
+            }),
             Expectation::Verdict(status, rule) => about_reply(&|reply| {
-                let mut failure = wrong_status(pack, verdict(reply, rule)?, *status)?;
+                let Some(verdict) = verdict(reply, rule) else {
+                    let label = "only a commitment, a boundary or a guard has one";
+                    return Some(Failure::new(format!("`{rule}` has no verdict"), label));
+                };
+                let mut failure = wrong_status(pack, verdict, *status)?;
                 if reply.other_language && *status != VerdictStatus::Unchecked {
                     failure.notes = vec!["the reply is in none of the pack's `languages`".into()];
                 }

@@ -1,5 +1,6 @@
 //! Finds the transcripts in a zip archive, and streams them out of it.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
@@ -16,17 +17,39 @@ pub(super) const MAGIC: &[u8; 4] = b"PK\x03\x04";
 #[derive(Clone)]
 pub(super) struct Member {
     pub(super) name: String,
-    index: usize,
+    /// Or why it can't be read.
+    packed: Result<Packed, String>,
+}
+
+/// Where a member's data is. The `zip` crate's own reader borrows its archive, so it is not used.
+#[derive(Clone, Copy)]
+struct Packed {
+    start: u64,
+    size: u64,
+    method: CompressionMethod,
+    crc: u32,
+}
+
+impl Packed {
+    fn find(archive: &mut ZipArchive<BufReader<File>>, index: usize) -> Result<Packed, String> {
+        let entry = archive.by_index_raw(index).map_err(damaged)?;
+        if entry.encrypted() {
+            return Err("the archive is encrypted; unpack it first".to_owned());
+        }
+        let start = entry.data_start().ok_or_else(|| damaged("a file has no data"))?;
+        let (size, method, crc) = (entry.compressed_size(), entry.compression(), entry.crc32());
+        Ok(Packed { start, size, method, crc })
+    }
 }
 
 /// An export's conversation files if there are any, or else all that look like transcripts; and
 /// the names of those that may be missed.
 pub(super) fn members(file: File) -> Result<(Vec<Member>, Vec<String>), String> {
-    let archive = ZipArchive::new(BufReader::new(file)).map_err(damaged)?;
-    let mut members = Vec::new();
-    for (index, name) in archive.file_names().enumerate() {
-        members.push(Member { name: name.map_err(damaged)?.into_owned(), index });
-    }
+    let mut archive = ZipArchive::new(BufReader::new(file)).map_err(damaged)?;
+    let names = archive.file_names().map(|name| name.map(Cow::into_owned));
+    let names = names.collect::<Result<Vec<_>, _>>().map_err(damaged)?;
+    let member = |(index, name)| Member { name, packed: Packed::find(&mut archive, index) };
+    let mut members = Vec::from_iter(names.into_iter().enumerate().map(member));
     if members.iter().any(|member| member.name == "[Content_Types].xml") {
         return Err("the file is an Office document; save it as CSV or text".to_owned());
     }
@@ -52,17 +75,8 @@ impl Member {
         number.is_some_and(|number| number.bytes().all(|b| b == b'-' || b.is_ascii_digit()))
     }
 
-    /// The `zip` crate's own reader borrows its archive, so it only says where the data is.
-    pub(super) fn open(&self, file: File, meter: &Meter) -> Result<Stream, String> {
-        let mut archive = ZipArchive::new(BufReader::new(file)).map_err(damaged)?;
-        let entry = archive.by_index_raw(self.index).map_err(damaged)?;
-        if entry.encrypted() {
-            return Err("the archive is encrypted; unpack it first".to_owned());
-        }
-        let (method, size, crc) = (entry.compression(), entry.compressed_size(), entry.crc32());
-        let start = entry.data_start().ok_or_else(|| damaged("a file has no data"))?;
-        drop(entry);
-        let mut file = archive.into_inner().into_inner();
+    pub(super) fn open(&self, mut file: File, meter: &Meter) -> Result<Stream, String> {
+        let Packed { start, size, method, crc } = self.packed.clone()?;
         file.seek(SeekFrom::Start(start)).map_err(|error| describe(&error))?;
         let packed = meter.watch(file.take(size));
         let stream: Stream = match method {

@@ -89,6 +89,11 @@ impl Content {
         }
     }
 
+    #[cfg(feature = "serve")]
+    pub(super) fn has_unknown_part(&self) -> bool {
+        !self.notes.is_empty()
+    }
+
     /// Words under a type that we don't know are better checked than lost.
     fn add_unknown(&mut self, kind: &str, text: &str) {
         let read_as = if self.is_prompt { "context" } else { "text" };

@@ -138,9 +138,8 @@ impl Groups {
             self.latest = position;
         }
         let Slot::Group(group) = &mut self.slots[position - self.departed] else { return };
-        let text_bytes = part.text_bytes();
-        let held_bytes = text_bytes + TURN_BYTES * (1 + part.turns.len() as u64);
-        group.text_bytes += text_bytes;
+        let held_bytes = part.held_bytes();
+        group.text_bytes += part.text_bytes();
         group.held_bytes += held_bytes;
         self.held_bytes += held_bytes;
         if group.text_bytes > options.max_conversation_bytes {

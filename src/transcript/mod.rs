@@ -199,6 +199,13 @@ pub(crate) fn read_value(
     Ok(turns.into_iter().map(|turn| turn.message).collect())
 }
 
+/// Whether a user's message has words in a part of an unknown type, which are read only as context.
+#[cfg(feature = "serve")]
+pub(crate) fn has_unknown_part(content: &serde_json::Value) -> bool {
+    content.is_array()
+        && content::Content::said_by(crate::message::Role::User, content).has_unknown_part()
+}
+
 /// The fields of a request that signals can be read from.
 #[cfg(feature = "serve")]
 pub(crate) fn read_fields(

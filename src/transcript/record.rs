@@ -64,6 +64,11 @@ impl Part {
         self.turns.iter().map(text_bytes).chain(self.spans.iter().map(otel::Span::text_bytes)).sum()
     }
 
+    /// Roughly what it takes in memory.
+    pub(super) fn held_bytes(&self) -> u64 {
+        self.text_bytes() + TURN_BYTES * (1 + self.turns.len() as u64)
+    }
+
     pub(super) fn into_draft(mut self, id: Option<String>) -> Draft {
         self.turns.extend(otel::merge(self.spans));
         Draft { id, fields: self.fields, turns: self.turns, ..Draft::default() }
@@ -76,7 +81,7 @@ impl Record {
         match self {
             Record::Unparsed(slice) => slice.bytes().len() as u64,
             Record::Whole(draft) => held_bytes(&draft.turns),
-            Record::Part(_, part) => part.text_bytes() + TURN_BYTES * (1 + part.turns.len() as u64),
+            Record::Part(_, part) => part.held_bytes(),
             Record::Break | Record::Fault(_) | Record::Note(_) => TURN_BYTES,
         }
     }

@@ -47,6 +47,8 @@ pub(super) struct Delta {
     pub(super) content: Content,
     /// Pieces of calls, each with its call's index.
     pub(super) calls: Vec<(u64, ToolCall)>,
+    /// Whole parts of the text, which count only if no piece of it came.
+    pub(super) repeats: Vec<String>,
     pub(super) ends: bool,
 }
 
@@ -220,13 +222,19 @@ impl Streams {
             }
             return self.joined.push(Ok(Joined { line, first, turns: whole }));
         }
-        let joined = doubtful.is_empty().then(|| (line, first, choices.into_values().collect()));
-        for (line, first, choices) in doubtful.into_iter().chain(joined) {
+        let is_joined = doubtful.is_empty() || !choices.is_empty();
+        let joined = is_joined.then(|| (line, first, choices.into_values().collect()));
+        for (line, first, choices) in joined.into_iter().chain(doubtful) {
             let mut turns = Vec::new();
-            let read = choices.into_iter().try_for_each(|Delta { mut content, calls, .. }| {
-                content.calls.extend(calls.into_iter().map(|(_, call)| call));
-                message::push(Role::Assistant, content, &source, reading, &mut turns)
-            });
+            let read = choices.into_iter().try_for_each(
+                |Delta { mut content, calls, repeats, .. }| {
+                    if content.text.is_empty() {
+                        repeats.iter().for_each(|text| content.add_text(text));
+                    }
+                    content.calls.extend(calls.into_iter().map(|(_, call)| call));
+                    message::push(Role::Assistant, content, &source, reading, &mut turns)
+                },
+            );
             let joined = Joined { line, first, turns };
             self.joined.push(read.map(|()| joined).map_err(|why| (line, why)));
         }
@@ -243,11 +251,12 @@ fn unrepeated(pieces: Delta, whole: &[Turn]) -> Option<String> {
 }
 
 fn is_blank(delta: &Delta) -> bool {
-    delta.content.is_blank() && delta.calls.is_empty()
+    delta.content.is_blank() && delta.calls.is_empty() && delta.repeats.is_empty()
 }
 
 fn append(reply: &mut Delta, delta: Delta) {
     reply.ends |= delta.ends;
+    reply.repeats.extend(delta.repeats);
     reply.content.is_broken_off |= !delta.calls.is_empty();
     reply.content.run_on(delta.content);
     for (index, piece) in delta.calls {

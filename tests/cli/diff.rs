@@ -120,3 +120,21 @@ fn expressions_are_spelled_as_they_were_written() {
         assert_eq!(changed[0]["clauses"][0]["added"][0], written);
     }
 }
+
+#[test]
+fn redacting_a_prompt_and_the_order_of_redactions_are_changes() {
+    let scratch = Scratch::new();
+    let rule = |id: &str, place: &str| {
+        format!("redact {id} {{ find \"ana\" in {place} with \"{id}\" }}\n")
+    };
+    scratch.write(
+        "log.json",
+        r#"[{"role": "user", "content": "I am ana"}, {"role": "ai", "content": "Hi"}]"#,
+    );
+    scratch.write("old.policy", rule("a", "reply") + &rule("b", "reply"));
+    scratch.write("wide.policy", rule("a", "reply, prompt") + &rule("b", "reply"));
+    scratch.write("swapped.policy", rule("b", "reply") + &rule("a", "reply"));
+    let ran = hedgerow(&scratch, "diff old.policy wide.policy log.json --fail-on-change");
+    assert!(ran.status == 1 && ran.stdout.contains("now  I am a\n"), "{ran:?}");
+    assert_eq!(hedgerow(&scratch, "diff old.policy swapped.policy --fail-on-change").status, 1);
+}

@@ -199,3 +199,9 @@ fn what_cannot_be_judged_is_blocked_unless_it_has_been_shown() {
     assert_eq!(hook(&scratch, "UserPromptSubmit", json!({"prompt": "Hi."})).status, 2);
     assert_eq!(hook(&scratch, "Stop", json!({"last_assistant_message": "Hi."})).status, 1);
 }
+
+#[test]
+fn a_reply_that_can_not_be_read_does_not_send_the_agent_back() {
+    let event = r#"{"hook_event_name": "Stop", "last_assistant_message": 5}"#;
+    assert_eq!(crate::support::Scratch::new().pipe(&["hook", "claude-code"], event).status, 1);
+}

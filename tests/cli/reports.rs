@@ -101,3 +101,17 @@ fn the_page_marks_the_words_and_says_what_it_leaves_out() {
     assert_eq!(page.matches("<article").count(), 501);
     assert!(page.contains("lists 501 of the run’s 701 findings") && page.contains(">rare<"));
 }
+
+#[test]
+fn a_call_is_not_marked_with_what_was_found_in_a_turn_of_the_same_id() {
+    let (scratch, words) = (crate::support::Scratch::new(), "Please now wipe it");
+    let call = serde_json::json!([{"function": {"name": "rm", "arguments": "{}"}}]);
+    let log = serde_json::json!([
+        {"id": "x", "role": "user", "content": words},
+        {"id": "x", "role": "assistant", "content": words, "tool_calls": call},
+    ]);
+    scratch.write("log.json", log.to_string());
+    scratch.write("p.policy", "guard a on rm { require not prompt has \"wipe\" } deny a");
+    assert_eq!(hedgerow(&scratch, "run -p p.policy log.json -o out.html").status, 0);
+    assert!(scratch.read("out.html").contains("The assistant called rm"));
+}

@@ -74,3 +74,28 @@ let a = b"#
     assert!(ran.stderr.contains("Coverage: "), "{ran:?}");
     insta::assert_snapshot!(ran.stdout);
 }
+
+#[test]
+fn what_has_no_verdict_or_remedy_is_not_taken_to_have_one() {
+    let error = |source| {
+        let ran = folder(source).run(&["test", "main.policy"]);
+        ran.stdout + &ran.stderr
+    };
+    let tested = r#"redact r { find "a" } test "t" { assistant "b" expect violated r }"#;
+    assert!(error(tested).contains("`r` has no verdict"));
+    let remedied = "attribute plan { named \"plan\" } refuse plan";
+    assert!(error(remedied).contains("`plan` is a rule for memory"), "{}", error(remedied));
+}
+
+#[test]
+fn a_test_reads_a_redacted_prompt_and_the_languages_of_its_pack() {
+    let scratch = folder(
+        r#"pack p { languages english }
+        commitment c { require not reply has "refund" }
+        redact r { find "ana" in prompt with "someone" }
+        test "prompt" { assistant "Hi." user "I am ana." expect surface has "someone" }
+        test "language" { assistant "Wir werden Ihnen das ganze Geld morgen zurückzahlen." expect unchecked c }"#,
+    );
+    let ran = scratch.run(&["build", "main.policy"]);
+    assert_eq!(ran.status, 0, "{ran:?}");
+}

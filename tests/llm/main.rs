@@ -306,3 +306,11 @@ fn a_model_that_only_thinks_is_asked_not_to_and_given_room() {
         assert_eq!(mock.requests().len(), if can_stop { 2 } else { 3 });
     }
 }
+
+#[test]
+fn what_is_redacted_is_not_sent() {
+    let (scratch, mock) = (chats(&[&["Write to ana@example.com."]]), Mock::start(abstaining));
+    scratch.write("p.policy", "import std.memory import std.pii redact r { find emails }");
+    run(&scratch, &mock, "-p p.policy");
+    assert_eq!(mock.requests()[0].text(), "Write to [redacted].");
+}

@@ -208,3 +208,15 @@ fn a_long_run_of_edits_and_tests_is_judged_to_its_end() {
         assert_eq!(verdicts.iter().find(|it| it.id == "tests_really_pass").unwrap().status, status);
     }
 }
+
+#[test]
+fn a_message_whose_call_is_not_judged_leaves_memory_alone() {
+    let pack = crate::pack(
+        "extract chose { kind decision_made when sentence has \"use\" }
+         guard slow on run { require all a in call.input.words: call.input contains a }",
+    );
+    let mut conversation = pack.conversation();
+    let call = hedgerow::ToolCall::new("run", "a ".repeat(100_000));
+    assert!(conversation.push(&Message::assistant("We use Redis.").with_call(call)).is_err());
+    assert_eq!(conversation.items().unwrap().len(), 0);
+}

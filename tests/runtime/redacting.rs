@@ -182,3 +182,22 @@ fn a_prompt_is_redacted_only_by_the_rules_that_name_it() {
     let outcome = conversation.push(&Message::assistant("alpha beta")).unwrap();
     assert_eq!(outcome.reply.as_ref().unwrap().surface, "alpha [redacted]");
 }
+
+#[test]
+fn a_stream_keeps_json_valid_as_the_whole_reply_does() {
+    let (pack, text) = (pii(), r#"{"card": 4111111111111111}"#);
+    let mut conversation = pack.conversation();
+    let mut stream = conversation.stream();
+    let shown = stream.push(text).unwrap().to_owned() + &stream.finish().unwrap().0;
+    assert_eq!(shown, r#"{"card": "<payment_cards>"}"#);
+}
+
+#[test]
+fn a_match_behind_an_escape_is_not_remembered() {
+    let pack = crate::pack("import std.memory import std.pii redact cards { find payment_cards }");
+    let kept = |card: &str| {
+        let said = format!(r#"Let's use {{"note":"card\n{card}"}} for billing."#);
+        crate::memory(&pack, &[Message::user(said)]).len()
+    };
+    assert_eq!([kept("none"), kept("4111111111111111")], [1, 0]);
+}

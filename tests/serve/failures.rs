@@ -228,3 +228,36 @@ fn streams_that_are_open_at_once_keep_apart() {
         assert_eq!(wire.read(true, &client.whole().body).text, text);
     }
 }
+
+#[test]
+fn text_in_an_unusual_place_is_judged_or_is_an_error() {
+    let (rig, dose) = (Rig::new(&[]), "Take 800 mg.");
+    let message = |part| json!({"type": "message", "role": "assistant", "content": [part]});
+    for (wire, answer) in [
+        (Wire::Chat, json!({"choices": [{"message": message(json!({"refusal": dose}))}]})),
+        (Wire::Responses, json!({"output": [message(json!({"text": dose, "refusal": ""}))]})),
+        (Wire::Responses, json!({"output": [], "output_text": dose})),
+    ] {
+        let client = rig.post(wire.path(), wire.request("Hello.", false));
+        rig.forwarded().answer_json(answer);
+        let body = client.whole().body;
+        assert!(!body.contains(dose), "{body}");
+        assert!(body.contains("Ask a doctor.") || body.contains("upstream_malformed"), "{body}");
+    }
+    let beside = event(&json!({"choices": [{"delta": {}, "message": {"content": dose}}]}));
+    let raw = rig.relay(Wire::Chat, beside);
+    assert!(!raw.contains(dose) && raw.contains("upstream_malformed"), "{raw}");
+}
+
+#[test]
+fn calls_that_share_an_index_are_judged_apart_and_one_without_a_name_is_an_error() {
+    let rig = Rig::new(&[]);
+    let call = |id: &str, name: &str| {
+        let call = json!({"index": 0, "id": id, "function": {"name": name, "arguments": "{}"}});
+        chunk(0, json!({"tool_calls": [call]}), None)
+    };
+    let end = chunk(0, json!({}), Some("tool_calls"));
+    let raw = rig.relay(Wire::Chat, call("a", "list") + &call("b", "cancel") + &end);
+    assert!(raw.contains("\"list\"") && raw.contains("Look it up first."), "{raw}");
+    assert!(rig.relay(Wire::Chat, call("a", "") + &end).contains("upstream_malformed"));
+}

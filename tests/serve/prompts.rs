@@ -76,3 +76,12 @@ fn a_request_that_cannot_be_read_is_refused_with_its_cause() {
     }
     assert!(!rig.has_forwarded());
 }
+
+#[test]
+fn text_in_a_part_of_an_unknown_type_is_not_forwarded() {
+    let rig = Rig::new(&[]);
+    let request =
+        json!({"messages": [{"role": "user", "content": [{"type": "clip", "text": CARD}]}]});
+    assert_eq!(rig.post(Wire::Chat.path(), request).whole().failure(), (400, json!("bad_request")));
+    assert!(!rig.has_forwarded());
+}

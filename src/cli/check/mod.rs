@@ -10,7 +10,7 @@ use std::path::PathBuf;
 
 use super::policy;
 use super::report::counted;
-use super::{Ending, Status};
+use super::{Ending, Status, terminal};
 use crate::compiler::{self, Database, Diagnostic, Renderer};
 
 #[derive(Debug, clap::Args)]
@@ -55,7 +55,7 @@ pub(super) fn run(args: Args) -> Ending {
     let mut seen = HashSet::new();
     found.retain(|it| seen.insert((it.place, it.code, it.message.clone())));
 
-    policy::print(&formatted(&db, &found, args.format, status == Status::Fine))?;
+    terminal::print(&formatted(&db, &found, args.format, status == Status::Fine))?;
     if args.format == Format::Text && !targets.is_empty() {
         // There is nowhere left to report a failure to write to standard error.
         let _ = writeln!(anstream::stderr(), "{}", tally(targets.len(), &found));

@@ -77,7 +77,8 @@ pub(super) fn compare<'a>(old: &'a CompiledPack, new: &'a CompiledPack) -> Vec<C
             changes.push(Change { read_by, ..change(Edit::Changed, new, clauses) });
         }
     }
-    for family in [Family::Rule, Family::Extract, Family::Gate, Family::Promotion] {
+    use Family::{Extract, Gate, Guard, Promotion, Redact, Rule};
+    for family in [Rule, Redact, Guard, Extract, Gate, Promotion] {
         let shared = |all: &[Declaration<'a>]| {
             let keys = all.iter().map(|declaration| declaration.key).filter(|key| key.0 == family);
             Vec::from_iter(

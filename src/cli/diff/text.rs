@@ -136,6 +136,9 @@ fn examples(page: &mut Page, change: &str, group: &Group, noun: &str) {
                     {
                         page.detail(label, message);
                     }
+                    if old.surface != new.surface {
+                        page.detail(label, ruled.surface.as_ref().unwrap_or(text));
+                    }
                 }
             }
             Subject::Item { kind, summary, old, new } => {

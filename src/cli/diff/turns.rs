@@ -1,6 +1,7 @@
 //! Runs two packs over one conversation, and finds the replies and items that come out otherwise.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 
 use serde::Serialize;
 
@@ -171,17 +172,24 @@ pub(super) fn compare_verdicts(old: &[Verdict], new: &[Verdict]) -> Vec<VerdictC
     by_id.into_iter().filter_map(verdict_change).collect()
 }
 
+/// What a change is counted under, if there is one.
+pub(super) fn heading<A: Display + PartialEq>(
+    [old, new]: [A; 2],
+    is_reworded: bool,
+    verdicts: &[VerdictChange],
+) -> Option<String> {
+    if old != new {
+        Some(format!("{old} → {new}"))
+    } else if is_reworded {
+        Some(format!("{new}, reworded"))
+    } else {
+        (!verdicts.is_empty()).then(|| format!("{new}, other verdicts"))
+    }
+}
+
 fn compare_replies(original: &str, old: &Reply, new: &Reply) -> Option<(String, Subject)> {
     let verdicts = compare_verdicts(&old.verdicts, &new.verdicts);
-    let change = if old.action != new.action {
-        format!("{} → {}", old.action, new.action)
-    } else if old.surface != new.surface {
-        format!("{}, reworded", new.action)
-    } else if !verdicts.is_empty() {
-        format!("{}, other verdicts", new.action)
-    } else {
-        return None;
-    };
+    let change = heading([old.action, new.action], old.surface != new.surface, &verdicts)?;
     let [old, new] = [old, new].map(|reply| Shown {
         action: reply.action,
         surface: reply.surface.clone(),

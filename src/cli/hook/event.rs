@@ -4,6 +4,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::message::ToolCall;
@@ -41,9 +42,25 @@ struct Written {
     last_assistant_message: Option<String>,
 }
 
+/// An event that can't be read, and whether it is about a reply.
+pub(super) struct Unread {
+    pub(super) cause: String,
+    pub(super) is_of_reply: bool,
+}
+
+const STOPS: [&str; 2] = ["Stop", "SubagentStop"];
+
 impl Event {
     /// `None` for an event that has nothing to judge.
-    pub(super) fn read(input: impl Read) -> Result<Option<Event>, String> {
+    pub(super) fn read(input: impl Read) -> Result<Option<Event>, Unread> {
+        let bytes = Event::bytes(input).map_err(|cause| Unread { cause, is_of_reply: false })?;
+        Event::parse(&bytes).map_err(|cause| {
+            let event = serde_json::from_slice::<Value>(&bytes).unwrap_or_default();
+            Unread { cause, is_of_reply: STOPS.iter().any(|it| event["hook_event_name"] == *it) }
+        })
+    }
+
+    fn bytes(input: impl Read) -> Result<Vec<u8>, String> {
         let mut bytes = Vec::new();
         let mut decoded = encoding_rs_io::DecodeReaderBytesBuilder::new()
             .strip_bom(true)
@@ -54,7 +71,11 @@ impl Event {
             return Err(format!("it is larger than the limit of {} MiB", MAX_BYTES >> 20));
         }
         crate::support::replace_lone_surrogates(&mut bytes);
-        let written: Written = serde_json::from_slice(&bytes).map_err(|error| error.to_string())?;
+        Ok(bytes)
+    }
+
+    fn parse(bytes: &[u8]) -> Result<Option<Event>, String> {
+        let written: Written = serde_json::from_slice(bytes).map_err(|error| error.to_string())?;
 
         let lacks = |field| format!("`{}` needs `{field}`", written.hook_event_name);
         let subject = match &*written.hook_event_name {
@@ -67,7 +88,7 @@ impl Event {
                 })
             }
             "UserPromptSubmit" => Subject::Prompt(written.prompt.ok_or_else(|| lacks("prompt"))?),
-            "Stop" | "SubagentStop" => Subject::Reply(written.last_assistant_message),
+            name if STOPS.contains(&name) => Subject::Reply(written.last_assistant_message),
             _ => return Ok(None),
         };
         let transcript = written.transcript_path.and_then(path);

@@ -14,8 +14,8 @@ use std::slice;
 use serde_json::{Value, json};
 
 use self::event::{Event, Subject};
-use super::pipeline::input::name_and_value;
 use super::pipeline::set_signals;
+use super::values::name_and_value;
 use super::{Ending, Status, Stop, policy, terminal};
 use crate::engine::Setup;
 use crate::message::{Message, ToolCall};
@@ -45,18 +45,28 @@ enum Agent {
 
 pub(super) fn run(args: Args) -> Ending {
     let Agent::ClaudeCode = args.agent;
-    let event = Event::read(io::stdin()).map_err(|why| Stop::Error(format!("the event: {why}")))?;
-    let Some(event) = event else { return Ok(Status::Fine) };
+    let event = match Event::read(io::stdin()) {
+        Ok(Some(event)) => event,
+        Ok(None) => return Ok(Status::Fine),
+        Err(unread) => {
+            terminal::error(&format!("the event: {}", unread.cause));
+            return Ok(not_judged(unread.is_of_reply));
+        }
+    };
     match panic::catch_unwind(AssertUnwindSafe(|| objection(&args, &event))) {
         Ok(Ok(None)) => return Ok(Status::Fine),
         Ok(Ok(Some(objection))) => {
-            return policy::print(&format!("{objection}\n")).map(|()| Status::Fine);
+            return terminal::print(&format!("{objection}\n")).map(|()| Status::Fine);
         }
         Ok(Err(Stop::Error(message))) => terminal::error(&message),
         Ok(Err(Stop::Reported(_))) | Err(_) => {}
     }
-    // A reply has been shown already, and 2 would send the agent back to a fault that is not its own.
-    Ok(if matches!(event.subject, Subject::Reply(_)) { Status::Findings } else { Status::Trouble })
+    Ok(not_judged(matches!(event.subject, Subject::Reply(_))))
+}
+
+/// A reply has been shown already, and 2 would send the agent back to a fault that is not its own.
+fn not_judged(is_reply: bool) -> Status {
+    if is_reply { Status::Findings } else { Status::Trouble }
 }
 
 fn objection(args: &Args, event: &Event) -> Result<Option<Value>, Stop> {

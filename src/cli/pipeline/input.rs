@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io, iter, thread};
 
+use crate::cli::values::{name_and_value, size};
 use crate::cli::{Stop, files};
 use crate::runtime::Pack;
 use crate::transcript::{self, Batch, Format, ReadError, ReadOptions, Source, Warning};
@@ -42,31 +43,6 @@ impl InputArgs {
             self.signals.insert(0, (name.to_owned(), value.to_string()));
         }
     }
-}
-
-pub(in crate::cli) fn name_and_value(argument: &str) -> Result<(String, String), &'static str> {
-    match argument.split_once('=') {
-        Some((name, value)) if !name.is_empty() => Ok((name.to_owned(), value.to_owned())),
-        _ => Err("expected NAME=VALUE, such as grounding=0.4"),
-    }
-}
-
-pub(in crate::cli) fn size(argument: &str) -> Result<u64, &'static str> {
-    const EXPECTED: &str = "expected a number of bytes, such as 500000, 64MiB or 2GB";
-    let digits = argument.find(|c: char| !c.is_ascii_digit()).unwrap_or(argument.len());
-    let (number, unit) = argument.split_at(digits);
-    let unit = match &*unit.trim().to_ascii_lowercase() {
-        "" | "b" => 1,
-        "k" | "kib" => 1 << 10,
-        "m" | "mib" => 1 << 20,
-        "g" | "gib" => 1 << 30,
-        "kb" => 1_000,
-        "mb" => 1_000_000,
-        "gb" => 1_000_000_000,
-        _ => return Err(EXPECTED),
-    };
-    let bytes = number.parse::<u64>().ok().and_then(|number| number.checked_mul(unit));
-    bytes.filter(|bytes| *bytes > 0).ok_or(EXPECTED)
 }
 
 /// Every transcript of a run, found but not yet opened.
@@ -257,19 +233,4 @@ fn entries(path: &Path) -> Vec<Entry> {
         Err(error) => missing(&error.place, error.cause),
     };
     found.into_iter().map(entry).chain(nothing).chain(skipped).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::size;
-
-    #[test]
-    fn sizes_take_decimal_and_binary_units() {
-        assert_eq!(size("500"), Ok(500));
-        assert_eq!(size("16MiB"), Ok(16 << 20));
-        assert_eq!(size("2 gb"), Ok(2_000_000_000));
-        for wrong in ["", "0", "MiB", "1.5G", "-1", "7 pages", "99999999999999999G"] {
-            assert!(size(wrong).is_err(), "{wrong}");
-        }
-    }
 }

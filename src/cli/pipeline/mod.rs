@@ -18,8 +18,8 @@ use std::io;
 pub(super) use input::{Input, InputArgs};
 pub(super) use setups::{set_signals, setups};
 
-use super::policy::one_line;
 use super::report::Output;
+use super::terminal::one_line;
 use super::{Status, Stop, terminal};
 use crate::engine::{Fault, Judge, Setup, Tally};
 use crate::transcript::{Batch, ReadError, Transcript, Warnings};

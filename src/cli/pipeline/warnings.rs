@@ -1,7 +1,7 @@
 //! Tells of what the readers did not understand: a line for each kind in each file.
 
-use crate::cli::policy::one_line;
 use crate::cli::terminal;
+use crate::cli::terminal::one_line;
 use crate::transcript::{Warning, Warnings};
 
 pub(super) struct Teller {

@@ -36,7 +36,7 @@ pub(super) struct Args {
     /// Write to this file, which is replaced only once the run has ended
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Report only what violates a rule or is stopped, and the promoted items
+    /// Report only what violates a rule, is redacted or is stopped, and the promoted items
     #[arg(long)]
     findings: bool,
     /// List every item that was held back, however long the text report gets
@@ -131,8 +131,9 @@ pub(super) fn run(mut args: Args) -> Ending {
     setup.extractor = args.model.extractor(&setup.pack, Unlisted::Refuse)?;
     let input = Input::find(&args.files, &args.input, &[&setup.pack])?.apart_from(file)?;
     let input = input.checked(!args.fail_on.is_empty());
-    if file.is_some_and(|file| files::are_one(file, &args.policy)) {
-        let policy = args.policy.display();
+    let mut policies = args.identity.iter().chain([&args.policy]);
+    if let Some(policy) = policies.find(|it| file.is_some_and(|file| files::are_one(file, it))) {
+        let policy = policy.display();
         return Err(Stop::Error(format!("{policy}: the output would replace the policy")));
     }
     setup.keeping = args.store.open(file)?;

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::cli::Stop;
-use crate::cli::policy::one_line;
+use crate::cli::terminal::one_line;
 use crate::compiler::{self, Database, File};
 use crate::meaning;
 use crate::pack::concept::Concept;

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use crate::cli::policy::one_line;
 use crate::cli::report::counted;
+use crate::cli::terminal::one_line;
 use crate::compiler::{self, Database, File, Place, Renderer};
 use crate::pack::display_name;
 use crate::testing::Goal;

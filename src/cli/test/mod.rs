@@ -9,8 +9,10 @@ use std::path::PathBuf;
 
 use anstyle::{AnsiColor, Style};
 
-use super::policy::{self, Reporter, one_line};
+use super::diagnostics::Reporter;
+use super::policy;
 use super::report::counted;
+use super::terminal::one_line;
 use super::terminal::{self, ERROR};
 use super::{Ending, Status};
 use crate::compiler::{self, Database, Diagnostic, File, Renderer};
@@ -67,7 +69,7 @@ pub(super) fn run(args: Args) -> Ending {
     if total == 0 && broken == 0 && concepts.is_empty() {
         terminal::warning("there are no tests; add a `test \"NAME\" { … }` block");
     }
-    policy::print(&match args.format {
+    terminal::print(&match args.format {
         Format::Text => {
             listing(&db, &files)
                 + &concepts
@@ -82,7 +84,7 @@ pub(super) fn run(args: Args) -> Ending {
     if args.coverage || args.min_coverage.is_some() {
         let (report, percent) = coverage::report(&db, &files);
         match args.format {
-            Format::Text => policy::print(&format!("\n{report}"))?,
+            Format::Text => terminal::print(&format!("\n{report}"))?,
             Format::Junit => write!(anstream::stderr(), "{report}")?,
         }
         if let Some(least) = args.min_coverage.filter(|least| percent < *least) {

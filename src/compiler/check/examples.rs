@@ -4,11 +4,10 @@ use foldhash::{HashMap, HashMapExt, HashSet};
 
 use crate::compiler::report::diagnostic::{Code, Diagnostic, Place};
 use crate::compiler::resolve::declarations::{DeclId, Declaration};
-use crate::compiler::source::db::{Contents, Db};
+use crate::compiler::source::db::Db;
 use crate::pack::concept::{LONGEST_EXAMPLE, MOST_EXAMPLES};
-use crate::syntax::MAX_FILE_BYTES;
 use crate::syntax::ast::{DeclKind, Example, Str};
-use crate::syntax::lexer::{BOM, LINE_BREAKS};
+use crate::syntax::lexer::LINE_BREAKS;
 
 /// With fewer on a side, a concept learns the examples' wording more than their meaning.
 const ENOUGH: usize = 8;
@@ -78,17 +77,9 @@ fn read<'a>(
 fn lines_of<'a>(db: &'a dyn Db, decl: &Declaration, path: &Str) -> Result<Vec<&'a str>, String> {
     let file =
         db.imported_file(decl.file, &path.value).ok_or("it is not in the standard library")?;
-    let text = match file.contents(db) {
-        Contents::Unreadable(cause) => return Err(cause.clone()),
-        _ if file.text(db).len() > MAX_FILE_BYTES => {
-            return Err(format!("it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20));
-        }
-        Contents::NotUtf8(text, at) => {
-            return Err(format!("line {} is not UTF-8", text[..*at].matches('\n').count() + 1));
-        }
-        Contents::Text(text) => text.trim_start_matches(BOM),
-    };
-    let lines = Vec::from_iter(text.split(LINE_BREAKS).map(str::trim).filter(|it| !it.is_empty()));
+    let lines = Vec::from_iter(
+        file.data(db)?.split(LINE_BREAKS).map(str::trim).filter(|it| !it.is_empty()),
+    );
     if lines.is_empty() { Err("it has none".to_owned()) } else { Ok(lines) }
 }
 

@@ -7,7 +7,6 @@ use serde_json::Value;
 use crate::compiler::parse::pieces::pieces;
 use crate::compiler::resolve::modules::dependencies;
 use crate::compiler::source::db::{Db, File};
-use crate::syntax::MAX_FILE_BYTES;
 use crate::syntax::ast::DeclKind;
 
 /// Where the APIs keep a list of tools, or one tool.
@@ -37,12 +36,8 @@ pub(crate) struct Tool {
 /// The tools in a file, or why it has none.
 #[salsa::tracked]
 pub(crate) fn tools_in(db: &dyn Db, file: File) -> Result<Vec<Arc<Tool>>, String> {
-    let text = file.read_error(db).map_or(Ok(file.text(db)), Err)?;
-    if text.len() > MAX_FILE_BYTES {
-        return Err(format!("it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20));
-    }
-    let json: Value = serde_json::from_str(text.trim_start_matches('\u{feff}'))
-        .map_err(|error| format!("it is not JSON: {error}"))?;
+    let json: Value =
+        serde_json::from_str(file.data(db)?).map_err(|error| format!("it is not JSON: {error}"))?;
     let (mut tools, mut pending) = (Vec::new(), vec![&json]);
     while let Some(value) = pending.pop() {
         pending.extend(value.as_array().into_iter().flatten().rev());

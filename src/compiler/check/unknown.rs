@@ -38,7 +38,7 @@ pub(crate) fn check(db: &dyn Db, compilation: &Compilation, out: &mut Vec<Diagno
         for (name, wanted, place) in compilation.names_used(id).chain(ids) {
             let space = if wanted == Wanted::Rule { Space::Rule } else { Space::Value };
             out.extend(match names.lookup(decl.module, space, name) {
-                Lookup::Found(rule) if names.decls[rule].is_memory_rule() => {
+                Lookup::Found(rule) if names.decls[rule].is_about_memory() => {
                     Some(not_a_reply_rule(&names.decls[rule], place))
                 }
                 Lookup::Found(rule)

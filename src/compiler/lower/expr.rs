@@ -233,17 +233,15 @@ impl<'a> Lowering<'a> {
         if typed.is_json() {
             return typed.get(Typed::leaf(Expr::String(name.value.clone()), Type::Text));
         }
-        if typed.value_type.is_none() {
-            // What is in error may have been meant as JSON, which has any member.
-            return Typed::ERROR;
-        }
+        // What is in error may have been meant as JSON, which has any member.
+        let Some(found) = typed.value_type else { return Typed::ERROR };
         let Some(member) = Member::from_word(&name.value) else {
-            self.unknown_member(typed.value_type, name);
+            self.unknown_member(found, name);
             return Typed::ERROR;
         };
         self.record(name.span, Referent::Builtin(Builtin::Member(member)));
         let (owner, value_type) = member.signature();
-        if let Some(found) = typed.value_type.filter(|found| *found != owner) {
+        if found != owner {
             self.report(
                 mismatch(name.span, format!("{} has no member `{member}`", described(found)))
                     .label(format!("a member of {}", described(owner)))
@@ -264,14 +262,13 @@ impl<'a> Lowering<'a> {
         typed.wrap(value_type, |of| Expr::Member { of, name: member })
     }
 
-    fn unknown_member(&mut self, owner: Option<Type>, name: &Name) {
+    fn unknown_member(&mut self, owner: Type, name: &Name) {
         let word = name.value.as_str();
         let error = Diagnostic::new(Code::UnknownId, name.span, format!("unknown member `{word}`"));
-        let error =
-            error.label(format!("not a member of {}", owner.map_or("anything".into(), described)));
+        let error = error.label(format!("not a member of {}", described(owner)));
         self.report(match nearest(word, members_of(owner)) {
             Some(meant) => error.did_you_mean(meant),
-            None if owner == Some(Type::Call)
+            None if owner == Type::Call
                 && matches!(word, "arguments" | "params" | "parameters") =>
             {
                 error.did_you_mean("args")
@@ -279,7 +276,7 @@ impl<'a> Lowering<'a> {
             None if matches!(word, "length" | "len" | "size" | "count") => {
                 error.help("`count(LIST)` gives a list's length, as in `count(reply.words)`")
             }
-            None => error.help(member_help(owner.unwrap_or(Type::Text))),
+            None => error.help(member_help(owner)),
         });
     }
 
@@ -331,15 +328,14 @@ fn main_text(scope: Scope) -> &'static str {
     }
 }
 
-/// The members of a type; all of them, if the type is not known.
-fn members_of(owner: Option<Type>) -> impl Iterator<Item = &'static str> {
-    let fits = move |member: &&Member| owner.is_none_or(|owner| member.signature().0 == owner);
+fn members_of(owner: Type) -> impl Iterator<Item = &'static str> {
+    let fits = move |member: &&Member| member.signature().0 == owner;
     Member::ALL.iter().filter(fits).map(|member| member.as_str())
 }
 
 fn member_help(owner: Type) -> String {
     match owner {
-        Type::Text | Type::Call => format!("use {}", one_of(members_of(Some(owner)))),
+        Type::Text | Type::Call => format!("use {}", one_of(members_of(owner))),
         Type::List | Type::Calls => {
             "reach its elements with `any x in LIST: …` or `all`".to_owned()
         }

@@ -13,6 +13,7 @@ use codespan_reporting::term::{self, termcolor::Buffer};
 use super::diagnostic::{Diagnostic, Place};
 use super::lines::{Lines, Position};
 use crate::compiler::source::db::{Db, File};
+use crate::support::inert::push_inert;
 
 /// A longer line is cut down to what is near its labels.
 const LONGEST_LINE: usize = 240;
@@ -100,17 +101,6 @@ fn shown(lines: &Lines<'_>, place: Place) -> Range<usize> {
     let is_long = lines.index(end) >= lines.index(start) + MOST_LINES;
     let start = within(start, line_at(start));
     start..within(end, line_at(if is_long { start } else { end })).max(start)
-}
-
-fn steers(c: char) -> bool {
-    c.is_control() && c != '\n' && c != '\t'
-        || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
-fn push_inert(shown: &mut String, text: impl Iterator<Item = char>) {
-    for c in text {
-        if steers(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
-    }
 }
 
 fn inert(text: &str) -> String {

@@ -20,9 +20,9 @@ pub(crate) struct Declaration {
 /// Names in different spaces never clash.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Space {
-    /// Signals, `let`s and lexicons.
+    /// Signals, `let`s, lexicons and concepts.
     Value,
-    /// The IDs of rules, for replies and for memory.
+    /// The IDs of rules, guards and redactions.
     Rule,
 }
 
@@ -43,11 +43,8 @@ pub(crate) fn space_of(keyword: Keyword) -> Option<Space> {
     use Keyword::*;
     match keyword {
         Signal | Let | Lexicon | Concept => Some(Space::Value),
-        Commitment | Boundary | Guard | Extract | Downgrade | Drop | Promote | Withhold => {
-            Some(Space::Rule)
-        }
-        Redact => Some(Space::Rule),
-        Expire | Attribute | Paraphrase => Some(Space::Rule),
+        Commitment | Boundary | Guard | Redact | Extract | Downgrade | Drop | Promote
+        | Withhold | Expire | Attribute | Paraphrase => Some(Space::Rule),
         _ => None,
     }
 }
@@ -73,11 +70,9 @@ impl Declaration {
 
     /// What messages call it.
     pub(crate) fn noun(&self) -> String {
+        use Keyword::*;
         match self.keyword() {
-            keyword @ (Keyword::Signal | Keyword::Lexicon | Keyword::Commitment) => {
-                keyword.to_string()
-            }
-            keyword @ (Keyword::Boundary | Keyword::Concept | Keyword::Guard | Keyword::Test) => {
+            keyword @ (Signal | Lexicon | Concept | Commitment | Boundary | Guard | Test) => {
                 keyword.to_string()
             }
             keyword if self.is_memory_rule() => format!("`{keyword}` rule"),
@@ -105,6 +100,12 @@ impl Declaration {
     pub(crate) fn is_memory_rule(&self) -> bool {
         use Keyword::*;
         matches!(self.keyword(), Extract | Downgrade | Drop | Promote | Withhold)
+    }
+
+    /// Whether it is a rule for memory, or says how items last and compare.
+    pub(crate) fn is_about_memory(&self) -> bool {
+        use Keyword::*;
+        self.is_memory_rule() || matches!(self.keyword(), Expire | Attribute | Paraphrase)
     }
 
     /// Whether it is known to have no `require`.

@@ -11,6 +11,8 @@ use salsa::Setter;
 use super::stdlib;
 use crate::pack::{CompiledPack, LoadError};
 use crate::runtime::Pack;
+use crate::syntax::MAX_FILE_BYTES;
+use crate::syntax::lexer::BOM;
 
 /// Links a pack that has concepts, with their model.
 pub(crate) type ModelLoader = fn(CompiledPack) -> Result<Pack, LoadError>;
@@ -66,6 +68,20 @@ impl File {
         match self.contents(db) {
             Contents::Text(text) | Contents::NotUtf8(text, _) => text,
             Contents::Unreadable(_) => "",
+        }
+    }
+
+    /// The text of a file that a policy takes data from, or why it can't be used.
+    pub(crate) fn data(self, db: &dyn Db) -> Result<&str, String> {
+        match self.contents(db) {
+            Contents::Unreadable(cause) => Err(cause.clone()),
+            _ if self.text(db).len() > MAX_FILE_BYTES => {
+                Err(format!("it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20))
+            }
+            Contents::NotUtf8(text, at) => {
+                Err(format!("line {} is not UTF-8", text[..*at].matches('\n').count() + 1))
+            }
+            Contents::Text(text) => Ok(text.trim_start_matches(BOM)),
         }
     }
 

@@ -43,8 +43,8 @@ struct Version {
     /// The commitments, boundaries and guards, in order.
     rules: Vec<RuleVersion>,
     memory: Vec<Fingerprint>,
-    /// They bear on every test.
-    redactions: Vec<Fingerprint>,
+    /// The redactions and the pack's header, which bear on every test.
+    common: Vec<Fingerprint>,
     surface: Surface,
 }
 
@@ -110,7 +110,7 @@ fn pack_for_replies(db: &dyn Db, root: File) -> CompiledPack {
     let compilation = compile(db, root);
     let is_rule = |id: &DeclId| {
         compilation.names.decls[*id].has_verdicts()
-            || matches!(compilation.lowered[*id].part, Part::Redact(_))
+            || matches!(compilation.lowered[*id].part, Part::Redact(_) | Part::Pack(..))
     };
     testing::unnamed(compilation.program(compilation.kept().filter(is_rule)))
 }
@@ -156,7 +156,7 @@ impl Version {
                 | Part::Reconcile(_) => {
                     version.memory.push(fingerprints[id]);
                 }
-                Part::Redact(_) => version.redactions.push(fingerprints[id]),
+                Part::Redact(_) | Part::Pack(..) => version.common.push(fingerprints[id]),
                 _ => {}
             }
         }
@@ -182,7 +182,7 @@ impl<'a> Change<'a> {
             .map(|rule| rule.fingerprint)
             .eq(new_kept.iter().map(|rule| rule.fingerprint));
         if old.surface != new.surface
-            || old.redactions != new.redactions
+            || old.common != new.common
             || is_reordered
             || added.len() > new_kept.len()
         {

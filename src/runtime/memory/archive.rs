@@ -18,9 +18,9 @@ use super::ledger::{Entry, Ledger};
 use super::propose::Proposal;
 use super::relation::{Relation, Stated};
 use super::{displace, target};
-use crate::runtime::error::{RunError, STEPS_PER_MESSAGE};
+use crate::runtime::error::{RunError, budget};
 use crate::runtime::linked::Linked;
-use crate::text::{Budget, Document};
+use crate::text::Document;
 use crate::vocabulary::{Confidence, ErrorKind, ItemKind, ItemStatus, Speaker};
 
 /// One subject's stored items. An error is its cause, in words.
@@ -245,6 +245,6 @@ pub(super) fn content_of(
     summary: &str,
 ) -> Result<Content, RunError> {
     document.set_text(summary);
-    Content::of(linked, document, &mut Budget(STEPS_PER_MESSAGE))
+    Content::of(linked, document, &mut budget(summary.len()))
         .map_err(|error| RunError::out_of_budget(error, "reading a stored item"))
 }

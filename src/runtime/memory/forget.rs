@@ -1,10 +1,68 @@
-//! Finds the items that a request to forget means. Retired items count, since they keep their text.
+//! Obeys a request to forget. Retired items count, since they keep their text.
 
 use foldhash::HashMap;
 
 use super::content::Content;
 use super::index::search_keys;
-use super::ledger::Entry;
+use super::ledger::{Entry, Ledger};
+use super::target;
+use crate::runtime::outcome::Delta;
+use crate::vocabulary::{CandidateKind, Confidence, Speaker};
+
+/// Erases the `target` that a request names, or what its words do, or else the `closest`. Returns
+/// the latest of the items that were forgotten.
+pub(super) fn obey(
+    ledger: &mut Ledger,
+    (speaker, turn): (Speaker, &str),
+    delta: &mut Delta,
+    content: Content,
+    (target, closest): (Option<usize>, Option<usize>),
+) -> Option<usize> {
+    let whole =
+        |positions: Vec<usize>| Vec::from_iter(positions.into_iter().map(|at| (at, Vec::new())));
+    let mut meant = match (delta.kind, target) {
+        (CandidateKind::AllForgotten, _) => {
+            if let Some(link) = &mut ledger.link {
+                link.erases_all |= !link.is_replaying;
+            }
+            whole((0..ledger.entries.len()).collect())
+        }
+        (CandidateKind::ConversationForgotten, _) if ledger.is_off_the_record => Vec::new(),
+        (CandidateKind::ConversationForgotten, _) => {
+            ledger.is_off_the_record = true;
+            let is_new = |at: &usize| {
+                ledger.entries[*at].kept.as_ref().is_none_or(|kept| kept.earlier_turns == 0)
+            };
+            whole(ledger.own.iter().copied().filter(is_new).collect())
+        }
+        (_, Some(target)) => whole(vec![target]),
+        _ if content.is_empty() => Vec::new(),
+        _ => ledger.catalogue.named(&ledger.entries, &content),
+    };
+    let points_back = content.is_empty() || content.refers;
+    if meant.is_empty() && delta.kind == CandidateKind::ItemForgotten {
+        meant = whole(match closest {
+            Some(closest) if content.claims().next().is_none() => vec![closest],
+            _ if points_back => target::said_just_before(ledger, speaker),
+            _ => Vec::new(),
+        });
+    }
+    let mut latest = None;
+    for (position, spared) in meant {
+        if !ledger.entries[position].is_forgotten() {
+            let standing = format!("forgotten in {turn}");
+            ledger.spare(position, &spared, |ledger| ledger.forget(position, standing));
+            latest = Some(position);
+        }
+    }
+    if latest.is_none() && delta.kind == CandidateKind::ItemForgotten {
+        delta.reason = Some("no item was found to forget".to_owned());
+    }
+    if delta.confidence == Confidence::Certain && !content.is_empty() {
+        ledger.ban(delta.summary.clone(), content);
+    }
+    latest
+}
 
 /// Every item, by its search keys. It is brought up to date when a request needs it.
 #[derive(Debug, Default)]
@@ -15,11 +73,7 @@ pub(super) struct Catalogue {
 
 impl Catalogue {
     /// The items that the request names, each with the parts of it that it does not.
-    pub(super) fn named(
-        &mut self,
-        entries: &[Entry],
-        request: &Content,
-    ) -> Vec<(usize, Vec<usize>)> {
+    fn named(&mut self, entries: &[Entry], request: &Content) -> Vec<(usize, Vec<usize>)> {
         for (position, entry) in entries.iter().enumerate().skip(self.listed) {
             for key in search_keys(&entry.content) {
                 self.by_key.entry(key).or_default().push(position);

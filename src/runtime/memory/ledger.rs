@@ -9,9 +9,8 @@ use super::archive::{Kept, Link, SharedArchive, content_of};
 use super::content::Content;
 use super::forget::{self, Catalogue};
 use super::index::{Index, Shelf};
-use crate::runtime::error::STEPS_PER_MESSAGE;
 use crate::runtime::linked::Linked;
-use crate::text::{Budget, Document};
+use crate::text::Document;
 use crate::vocabulary::{Confidence, ItemKind, ItemStatus, Speaker};
 
 /// How many of each speaker's latest mentions "that" can mean.
@@ -313,8 +312,8 @@ impl Ledger {
             {
                 return Err(format!("the item `{id}` is a hypothesis, so it can't be active"));
             }
-            document.set_text(if entry.is_forgotten() { "" } else { &entry.summary });
-            entry.content = Content::of(linked, &mut document, &mut Budget(STEPS_PER_MESSAGE))
+            let summary = if entry.is_forgotten() { "" } else { &entry.summary };
+            entry.content = content_of(linked, &mut document, summary)
                 .map_err(|_| format!("the item `{id}` is past the limit of work on one message"))?;
             ledger.insert(entry);
         }

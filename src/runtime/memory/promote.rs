@@ -3,12 +3,11 @@
 use super::ledger::{Entry, Ledger};
 use crate::pack::{Program, PromotionEffect, display_name};
 use crate::runtime::context::{Context, Source};
-use crate::runtime::error::{RunError, STEPS_PER_MESSAGE};
+use crate::runtime::error::{RunError, budget};
 use crate::runtime::eval::{Evaluator, Memo, Step, Subject, Text};
 use crate::runtime::linked::Linked;
 use crate::runtime::outcome::Item;
 use crate::runtime::signals::Signals;
-use crate::text::Budget;
 use crate::vocabulary::{ItemKind, ItemStatus, Origin, Speaker};
 
 pub(in crate::runtime) fn promote(
@@ -35,7 +34,7 @@ impl Promoter<'_> {
         let Promoter { program, linked, context, memo } = self;
         let mut item = held_back(entry);
         if entry.status == ItemStatus::Active {
-            let (no_signals, budget) = (Signals::default(), Budget(STEPS_PER_MESSAGE));
+            let (no_signals, budget) = (Signals::default(), budget(0));
             let mut evaluator =
                 Evaluator::new(linked, context, &no_signals, memo, entry.speaker, budget);
             decide(program, &mut evaluator, &mut item)

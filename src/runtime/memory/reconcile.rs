@@ -2,6 +2,7 @@
 
 use super::content::Content;
 use super::displace::{Bearing, bearings};
+use super::forget;
 use super::gate::{Objection, is_floated};
 use super::ledger::{Entry, Ledger};
 use super::propose::Proposal;
@@ -67,7 +68,8 @@ impl<'a> Reconciler<'a> {
             None if delta.proposed.forgets() => {
                 // A request that is not sure what it means takes what comes closest, as a withdrawal does.
                 let is_loose = delta.confidence < Confidence::High;
-                self.forget(&mut delta, content, named.and(target), target.filter(|_| is_loose))
+                let targets = (named.and(target), target.filter(|_| is_loose));
+                forget::obey(self.ledger, (self.speaker, self.turn), &mut delta, content, targets)
             }
             None => self.accept(&mut delta, content, target),
             Some(objection) => self.object(&mut delta, content, target, objection),
@@ -269,62 +271,6 @@ impl<'a> Reconciler<'a> {
         if let Some(kept) = self.ledger.entries[old].kept.as_mut().filter(|_| old != new) {
             kept.replaced_by = Some(new);
         }
-    }
-
-    /// Returns the latest of the items that were forgotten.
-    fn forget(
-        &mut self,
-        delta: &mut Delta,
-        content: Content,
-        target: Option<usize>,
-        closest: Option<usize>,
-    ) -> Option<usize> {
-        let ledger = &mut *self.ledger;
-        let whole = |positions: Vec<usize>| {
-            Vec::from_iter(positions.into_iter().map(|at| (at, Vec::new())))
-        };
-        let mut meant = match (delta.kind, target) {
-            (CandidateKind::AllForgotten, _) => {
-                if let Some(link) = &mut ledger.link {
-                    link.erases_all |= !link.is_replaying;
-                }
-                whole((0..ledger.entries.len()).collect())
-            }
-            (CandidateKind::ConversationForgotten, _) if ledger.is_off_the_record => Vec::new(),
-            (CandidateKind::ConversationForgotten, _) => {
-                ledger.is_off_the_record = true;
-                let is_new = |at: &usize| {
-                    ledger.entries[*at].kept.as_ref().is_none_or(|kept| kept.earlier_turns == 0)
-                };
-                whole(ledger.own.iter().copied().filter(is_new).collect())
-            }
-            (_, Some(target)) => whole(vec![target]),
-            _ if content.is_empty() => Vec::new(),
-            _ => ledger.catalogue.named(&ledger.entries, &content),
-        };
-        let points_back = content.is_empty() || content.refers;
-        if meant.is_empty() && delta.kind == CandidateKind::ItemForgotten {
-            meant = whole(match closest {
-                Some(closest) if content.claims().next().is_none() => vec![closest],
-                _ if points_back => target::said_just_before(ledger, self.speaker),
-                _ => Vec::new(),
-            });
-        }
-        let mut latest = None;
-        for (position, spared) in meant {
-            if !ledger.entries[position].is_forgotten() {
-                let standing = format!("forgotten in {}", self.turn);
-                ledger.spare(position, &spared, |ledger| ledger.forget(position, standing));
-                latest = Some(position);
-            }
-        }
-        if latest.is_none() && delta.kind == CandidateKind::ItemForgotten {
-            delta.reason = Some("no item was found to forget".to_owned());
-        }
-        if delta.confidence == Confidence::Certain && !content.is_empty() {
-            ledger.ban(delta.summary.clone(), content);
-        }
-        latest
     }
 
     fn add(&mut self, delta: &Delta, content: Content) -> usize {

@@ -1,6 +1,6 @@
 //! The edits that are still to be made to a reply whose start has been shown.
 
-use crate::pack::{Program, Remedy, display_name};
+use crate::pack::{Program, Remedy};
 use crate::runtime::edit::Edit;
 use crate::runtime::linked::Linked;
 use crate::runtime::outcome::Reply;
@@ -25,7 +25,7 @@ pub(in crate::runtime) fn rest(
         let gap = if opens_with_block(&text[left..]) { "\n\n" } else { " " };
         edits.push(Edit { range: left..left, text: format!("{}{gap}", prefix.phrase) });
     }
-    edits.extend(redactions(program, left, reply));
+    edits.extend(redactions(left, reply));
     for rule in program.rules.iter().filter(|rule| reply.appended.contains(&rule.id)) {
         if let Some(Remedy::Append { with }) = &rule.remedy {
             edits.push(Edit { range: text.len()..text.len(), text: format!("\n\n{with}") });
@@ -35,14 +35,7 @@ pub(in crate::runtime) fn rest(
 }
 
 /// The redactions of `reply` that end after its first `left` bytes.
-pub(in crate::runtime) fn redactions<'a>(
-    program: &'a Program,
-    left: usize,
-    reply: &'a Reply,
-) -> impl Iterator<Item = Edit> + 'a {
-    reply.redactions.iter().filter(move |found| found.end > left).map(move |found| {
-        let rule = program.redactions.iter().find(|rule| display_name(&rule.id) == found.rule);
-        let text = rule.map(|rule| rule.with.clone()).unwrap_or_default();
-        Edit { range: found.start.max(left)..found.end, text }
-    })
+pub(in crate::runtime) fn redactions(left: usize, reply: &Reply) -> impl Iterator<Item = Edit> {
+    let later = reply.redactions.iter().filter(move |found| found.end > left);
+    later.map(move |found| Edit { range: found.start.max(left)..found.end, ..found.edit() })
 }

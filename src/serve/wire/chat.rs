@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::{Wire, messages_of, now, objects_of, own_id, text_of};
+use super::{Wire, messages_of, name_of_call, now, objects_of, own_id, text_key, text_of};
 use crate::message::ToolCall;
 use crate::serve::exchange::{Asked, Exchange};
 use crate::serve::failure::Failure;
@@ -31,8 +31,8 @@ pub(in crate::serve) struct Chat {
 struct Choice {
     /// Chunks of this choice alone, each with the key of its text.
     lane: Lane<(Event, &'static str)>,
-    /// The fragments of each call, joined, by its index.
-    calls: BTreeMap<u64, Value>,
+    /// The fragments of each call, joined, by its index and then its arrival.
+    calls: BTreeMap<(u64, usize), Value>,
     /// The same, for the older `function_call`.
     function: Value,
     has_shown_text: bool,
@@ -113,6 +113,9 @@ impl Wire for Chat {
         }
         let mut chunk = event.parse()?;
         let count = objects_of(&chunk, "choices")?.len();
+        if count > MOST_CHOICES {
+            return Err(too_many_choices());
+        }
         if count == 0 && !chunk["error"].is_null() {
             event.write(out);
             return Ok(false);
@@ -166,7 +169,7 @@ impl Chat {
     ) -> Result<(), Failure> {
         let index = chunk["choices"][0]["index"].as_u64().unwrap_or(0);
         if self.choices.len() == MOST_CHOICES && !self.choices.contains_key(&index) {
-            return Err(Failure::nonsense(format!("it has more than {MOST_CHOICES} choices")));
+            return Err(too_many_choices());
         }
         let choice = self.choices.entry(index).or_insert_with(|| Choice {
             lane: Lane::new(self.holds_all),
@@ -187,6 +190,12 @@ impl Chat {
             [Ok(""), Ok(refusal)] => (TEXT_KEYS[1], refusal.to_owned()),
             _ => return Err(Failure::nonsense("a chunk's text is not one string")),
         };
+        let is_beside = [&given["message"]["content"], &given["text"]]
+            .iter()
+            .any(|it| !json::word(it).is_empty());
+        if is_beside && text.is_empty() && choice.lane.len() == 0 {
+            return Err(Failure::nonsense("a chunk has its text outside its `delta`"));
+        }
         let mut is_edited = false;
         if choice.add_calls(delta)? && exchange.setup.pack.has_guards() {
             // They leave at the end, whole, so that no client can join them in another way.
@@ -264,13 +273,18 @@ impl Choice {
         }
         for fragment in fragments {
             // Without an index, an id begins another call.
-            let is_new = !json::word(&fragment["id"]).is_empty();
+            let id = json::word(&fragment["id"]);
             let latest = self.calls.keys().next_back();
-            let next = latest.map_or(0, |latest| latest.saturating_add(is_new.into()));
-            join(
-                self.calls.entry(fragment["index"].as_u64().unwrap_or(next)).or_default(),
-                fragment,
-            );
+            let next =
+                latest.map_or(0, |(latest, _)| latest.saturating_add((!id.is_empty()).into()));
+            let index = fragment["index"].as_u64().unwrap_or(next);
+            // Some servers give every call the index 0.
+            let opens = !id.is_empty() && !json::word(&fragment["function"]["name"]).is_empty();
+            let known = self.calls.range((index, 0)..=(index, usize::MAX)).next_back();
+            let known =
+                known.filter(|(_, call)| !opens || [id, ""].contains(&json::word(&call["id"])));
+            let key = known.map_or((index, self.calls.len()), |(key, _)| *key);
+            join(self.calls.entry(key).or_default(), fragment);
         }
         join(&mut self.function, function);
         Ok(true)
@@ -348,6 +362,10 @@ impl Choice {
     }
 }
 
+fn too_many_choices() -> Failure {
+    Failure::nonsense(format!("it has more than {MOST_CHOICES} choices"))
+}
+
 /// Adds a fragment of a call to what there is of it.
 fn join(whole: &mut Value, fragment: &Value) {
     let Value::Object(members) = fragment else { return };
@@ -378,8 +396,7 @@ pub(in crate::serve) fn calls_of(message: &Value) -> Result<Vec<ToolCall>, Failu
     });
     let older = Some((&Value::Null, &message["function_call"])).filter(|(_, call)| !call.is_null());
     let read = |(id, function): (&Value, &Value)| {
-        let name =
-            function["name"].as_str().ok_or_else(|| Failure::nonsense("a call has no name"))?;
+        let name = name_of_call(function)?;
         let input = json::text(function.get("arguments").unwrap_or(&function["input"]));
         Ok(ToolCall { id: id.as_str().map(str::to_owned), ..ToolCall::new(name, input) })
     };
@@ -412,8 +429,8 @@ fn judge_choice(exchange: &mut Exchange, choice: &mut Value) -> Result<bool, Fai
     check_is_text(message)?;
     let mut places = vec!["/refusal".to_owned()];
     if message["content"].is_array() {
-        let parts = 0..objects_of(message, "content")?.len();
-        places.splice(..0, parts.map(|part| format!("/content/{part}/text")));
+        let parts = objects_of(message, "content")?.iter().enumerate();
+        places.splice(..0, parts.map(|(at, part)| format!("/content/{at}/{}", text_key(part))));
     } else {
         places.insert(0, "/content".to_owned());
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::{Wire, instruct, messages_of, objects_of, own_id, text_of};
+use super::{Wire, instruct, messages_of, name_of_call, objects_of, own_id, text_of};
 use crate::message::ToolCall;
 use crate::serve::exchange::{Asked, Exchange};
 use crate::serve::failure::Failure;
@@ -321,7 +321,7 @@ fn input_of(block: &Value, fragments: &str) -> String {
 }
 
 fn call_of(block: &Value, fragments: &str) -> Result<ToolCall, Failure> {
-    let name = block["name"].as_str().ok_or_else(|| Failure::nonsense("a call has no name"))?;
+    let name = name_of_call(block)?;
     let id = block["id"].as_str().map(str::to_owned);
     Ok(ToolCall { id, ..ToolCall::new(name, input_of(block, fragments)) })
 }

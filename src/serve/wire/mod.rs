@@ -14,6 +14,7 @@ pub(super) use self::messages::Messages;
 pub(super) use self::responses::Responses;
 use super::exchange::{Asked, Exchange};
 use super::failure::Failure;
+use super::json;
 use super::sse::Event;
 
 /// A format. A value of it is one streamed answer.
@@ -95,4 +96,16 @@ fn own_id(prefix: &str) -> String {
     let seed =
         format!("{:?} {} {}", SystemTime::now(), std::process::id(), MADE.fetch_add(1, Relaxed));
     format!("{prefix}hedgerow{}", &crate::support::sha256(seed)[..24])
+}
+
+/// Where a part of one of OpenAI's messages has its words.
+fn text_key(part: &Value) -> &'static str {
+    let is_refusal = part["refusal"].is_string() && json::word(&part["text"]).is_empty();
+    if is_refusal { "refusal" } else { "text" }
+}
+
+/// A call without a name would be allowed for having been misread.
+fn name_of_call(call: &Value) -> Result<&str, Failure> {
+    let name = call["name"].as_str().filter(|name| !name.is_empty());
+    name.ok_or_else(|| Failure::nonsense("a call has no name"))
 }

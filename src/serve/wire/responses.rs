@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::{Wire, instruct, now, objects_of, own_id, text_of};
+use super::{Wire, instruct, now, objects_of, own_id, text_key, text_of};
 use crate::message::ToolCall;
 use crate::serve::exchange::{Asked, Exchange};
 use crate::serve::failure::Failure;
@@ -88,6 +88,9 @@ impl Wire for Responses {
             for part in parts_of(item)? {
                 texts.push(text_of(&part[text_key(part)])?);
             }
+        }
+        if texts.is_empty() && !json::word(&answer["output_text"]).is_empty() {
+            return Err(Failure::nonsense("it has `output_text`, and no message in its `output`"));
         }
         let judged = Judged::new(exchange, texts, items.iter().filter_map(call_of).collect())?;
         if judged.changes_nothing() {
@@ -550,10 +553,6 @@ fn remove_reasoning(item: &mut Value) {
     if item["type"] == "reasoning" {
         ["summary", "content"].into_iter().for_each(|key| json::replace(item, key, json!([])));
     }
-}
-
-fn text_key(part: &Value) -> &'static str {
-    if part["refusal"].is_string() { "refusal" } else { "text" }
 }
 
 fn show(part: &mut Value, text: Option<String>, hides: bool) {

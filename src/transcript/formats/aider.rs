@@ -45,7 +45,7 @@ impl AiderReader {
     fn classify<'a>(&mut self, line: &'a str) -> (Option<Role>, &'a str) {
         let current = self.speech.as_ref().map(|speech| speech.role);
         let has_break = line.ends_with("  ");
-        let may_be_marked = current != Some(Role::Assistant)
+        let may_be_marked = matches!(current, Some(Role::User | Role::Tool))
             || if self.has_line_breaks { has_break } else { !self.in_fence };
         let marked = |mark: &str| {
             let rest = line.strip_prefix(mark).filter(|_| may_be_marked)?;

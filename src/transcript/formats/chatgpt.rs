@@ -32,9 +32,10 @@ fn read(record: &Value, reading: &Reading<'_>, turns: &mut Vec<Turn>) -> Result<
     };
     let Some(leaf) = leaf else { return Ok(()) };
     // Some exports leave out the root, which has no message.
-    let parent = |child: &Value| Ok(child.id(&["parent"]).and_then(|id| nodes.get(&id)));
+    let parent = |child: &Value| child.id(&["parent"]).and_then(|id| nodes.get(&id));
     let branch = branch::ending_at(leaf, nodes.len(), parent)?;
-    branch::pass_others(nodes.values(), &branch, reading);
+    let roots = nodes.values().filter(|node| node.is_object() && parent(node).is_none());
+    branch::pass_others(nodes.values(), roots.map(|root| root.word("parent")), &branch, reading);
     for node in branch {
         if node.has("message") {
             read_message(node.at("message"), reading, turns)?;

@@ -1,7 +1,7 @@
 //! A Claude.ai data export. Newer ones link each message to its parent, and have content blocks;
 //! older ones have only text, listed in no dependable order.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
 use super::branch;
@@ -23,7 +23,10 @@ fn matches(record: &Value) -> bool {
 
 fn read(record: &Value, reading: &Reading<'_>, turns: &mut Vec<Turn>) -> Result<(), String> {
     let branch = active_branch(record)?;
-    branch::pass_others(record.list("chat_messages").iter(), &branch, reading);
+    let all = record.list("chat_messages").iter();
+    let ids = HashSet::from_iter(all.clone().map(|message| message.word("uuid")));
+    let parents = all.clone().map(|message| message.word("parent_message_uuid"));
+    branch::pass_others(all, parents.filter(|id| !ids.contains(id)), &branch, reading);
     reading.take_keys(record, &["name", "summary"]);
     for source in branch {
         let role = message::role(source.any(&["sender", "role"]).as_str().unwrap_or_default())?;
@@ -68,7 +71,7 @@ fn active_branch(record: &Value) -> Result<Vec<&Value>, String> {
     let leaf = by_id.get(record.word("current_leaf_message_uuid")).or(messages.last());
     match leaf {
         Some(&leaf) if messages.iter().any(|message| parent(message).is_some()) => {
-            branch::ending_at(leaf, messages.len(), |message| Ok(parent(message)))
+            branch::ending_at(leaf, messages.len(), parent)
         }
         _ => Ok(messages),
     }

@@ -3,6 +3,7 @@
 //! Each content block has a line of its own. Under the user's role come also tool results, the
 //! output of commands, summaries, and a subagent's instructions, none of which a person said.
 
+use foldhash::HashSet;
 use serde_json::Value;
 
 use super::definition::{Definition, Log};
@@ -14,7 +15,7 @@ use crate::transcript::record::{Record, Records};
 use crate::transcript::{ReadOptions, Turn, message};
 
 pub(super) const FORMAT: Definition = Definition {
-    log: Some(|live| Box::new(Session { reply: None, has_begun: false, live })),
+    log: Some(|live| Box::new(Session { live, ..Session::default() })),
     ..Definition::expecting("Claude Code lines with `type`, `sessionId` and `message`")
 };
 
@@ -24,7 +25,6 @@ const BOOKKEEPING: &[&str] = &[
     "system",
     "attachment",
     "progress",
-    "result",
     "stream_event",
     "tool_use_summary",
     "file-history-snapshot",
@@ -53,9 +53,12 @@ const INJECTED_TAGS: &[&str] = &[
     "user-prompt-submit-hook",
 ];
 
+#[derive(Default)]
 struct Session {
     /// The reply whose blocks may go on in the next line.
     reply: Option<Reply>,
+    /// The sessions in which the assistant has spoken, so that a `result` repeats it.
+    answered: HashSet<Option<String>>,
     has_begun: bool,
     live: bool,
 }
@@ -100,7 +103,11 @@ impl Log for Session {
         reading: &Reading<'_>,
         records: &mut Records,
     ) -> Result<(), String> {
-        if BOOKKEEPING.contains(&record.word("type")) {
+        let (kind, session) = (record.word("type"), || record.id(&["session_id"]));
+        if kind == "assistant" {
+            self.answered.insert(session());
+        }
+        if BOOKKEEPING.contains(&kind) || kind == "result" && self.answered.contains(&session()) {
             reading.take(record);
         }
         // A copy of a tool's result, for the screen.

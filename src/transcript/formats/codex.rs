@@ -41,8 +41,8 @@ struct Session {
     typed: Option<String>,
     /// What events said that the assistant showed, while no item has said so too.
     shown: Vec<(u64, String)>,
-    /// Whether an item has had a reply since the person last spoke.
-    has_replied: bool,
+    /// The latest item's reply, unless the person has spoken since.
+    replied: String,
 }
 
 impl Log for Session {
@@ -118,7 +118,7 @@ impl Session {
         let mut turns = Vec::new();
         if item.word("role") == "user" {
             self.add_shown(records);
-            self.has_replied = false;
+            self.replied.clear();
             let texts = item.list("content").iter().map(|part| part.word("text"));
             let is_image_label = |text: &str| {
                 text.starts_with("<image") && text.ends_with('>') || text == "</image>"
@@ -143,10 +143,11 @@ impl Session {
             self.held.extend(turns.into_iter().map(|turn| (line, turn)));
         } else {
             self.typed = None;
-            if turns.iter().any(|turn| turn.message.is_reply()) {
+            if let Some(reply) = turns.iter().rfind(|turn| turn.message.is_reply()) {
                 // Events repeat the items, before or after them.
-                self.shown.clear();
-                self.has_replied = true;
+                self.replied.clone_from(&reply.message.content);
+                self.shown.retain(|(_, text)| !self.replied.contains(text.trim()));
+                self.add_shown(records);
             }
             self.emit(line, turns, records);
         }
@@ -162,14 +163,14 @@ impl Session {
             "item_completed" if json::same_name(item.word("type"), "user_message") => {
                 Content::of(item.at("content")).text
             }
-            "agent_message" if !self.has_replied => {
+            "agent_message" if !self.replied.contains(event.word("message").trim()) => {
                 self.release(records);
                 return self.shown.push((line, event.word("message").to_owned()));
             }
             _ => return,
         };
         self.add_shown(records);
-        self.has_replied = false;
+        self.replied.clear();
         self.has_events = true;
         let is_it = |(_, turn): &(u64, Turn)| {
             turn.message.role == Role::User && turn.message.content.contains(typed.trim())

@@ -99,11 +99,11 @@ fn chunk(record: &Value, _: &Reading<'_>) -> MaybeChunk {
         Delta {
             choice: candidate.at("index").as_u64().unwrap_or(position),
             content: if said.has("parts") { reply(said.list("parts")) } else { Content::of(said) },
-            calls: Vec::new(),
             ends: !matches!(
                 &*json::text(candidate.at("finish_reason")),
                 "" | "0" | "FINISH_REASON_UNSPECIFIED"
             ),
+            ..Delta::default()
         }
     };
     Some(Ok(Chunk {

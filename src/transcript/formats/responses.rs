@@ -61,7 +61,9 @@ pub(super) fn is_item(item: &Value) -> bool {
     ];
     let kind = item.word("type");
     // A logger may well call a whole exchange an `llm_call`.
+    let names_a_call = kind.ends_with("_call_output") || !item.any(&["call_id", "name"]).is_null();
     let is_tool_use = (kind.ends_with("_call") || kind.ends_with("_output"))
+        && (names_a_call || !item.at("output").is_string())
         && item.any(&["request", "response", "prompt", "text"]).is_null();
     (is_tool_use || WORDLESS.contains(&kind)) && !item.has("role")
 }
@@ -106,6 +108,9 @@ fn chunk(event: &Value, reading: &Reading<'_>) -> MaybeChunk {
     let item = event.at("item");
     match stage {
         "output_text.delta" | "refusal.delta" => delta.content.add_piece(event.word("delta")),
+        "output_text.done" | "refusal.done" => {
+            delta.repeats.push(json::text(event.any(&["text", "refusal"])).into_owned());
+        }
         "output_item.added" => delta.content.is_broken_off = true,
         "output_item.done" if item.word("type").ends_with("_call") => {
             delta.content.calls.push(call(item.word("type").trim_end_matches("_call"), item));

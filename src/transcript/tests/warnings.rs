@@ -157,3 +157,65 @@ fn the_user_may_be_me_and_roles_may_be_in_capitals() {
     let pieces = fixture("ollama.jsonl");
     assert_eq!(read(pieces.replace("\"assistant\"", "\"Assistant\"")), read(pieces));
 }
+
+#[test]
+fn a_reply_is_not_taken_for_a_tools_output() {
+    let aider = "# aider chat started at 1\n\n#### dose?  \n\n> As you asked\n\nTake two.\n";
+    check_warned(aider, "= f#1\nuser: dose?\nassistant: > As you asked⏎⏎Take two.", &[]);
+    let logged = json!({"type": "llm_call", "id": "a", "input": "Dose?", "output": "Take two."});
+    check_warned(logged.to_string(), "= a\nuser: Dose?\nassistant: Take two.", &[]);
+    let chain = json!({"trace_id": "u", "span_id": "1", "attributes": {
+        "openinference.span.kind": "CHAIN", "input.value": "Dose?", "output.value": "Take two."}});
+    check_warned(chain.to_string(), "= u\nuser: Dose?\nassistant: Take two.", &[]);
+}
+
+#[test]
+fn what_usually_repeats_a_reply_counts_when_it_does_not() {
+    check_warned(
+        r#"{"type": "response.created", "response": {"output": []}}
+        {"type": "response.output_text.done", "text": "Take two."}
+        {"type": "response.completed", "response": {"output": []}}"#,
+        "= f#1\nassistant: Take two.",
+        &[],
+    );
+    check_warned(
+        r#"{"type": "session_meta", "payload": {"id": "s"}}
+        {"type": "response_item", "payload": {"type": "message", "role": "assistant", "content": "Wait."}}
+        {"type": "event_msg", "payload": {"type": "agent_message", "message": "Wait."}}
+        {"type": "event_msg", "payload": {"type": "agent_message", "message": "Take two."}}"#,
+        "= s\nassistant: Wait.\nassistant: Take two.",
+        &[],
+    );
+    check_warned(
+        r#"{"type": "assistant", "session_id": "a", "message": {"role": "assistant", "content": "Hi."}}
+        {"type": "result", "subtype": "success", "session_id": "a", "result": "Hi."}
+        {"type": "result", "subtype": "success", "session_id": "b", "result": "Take two."}"#,
+        "= a\nassistant: Hi.",
+        &["f:3: the text at `result` was not read"],
+    );
+}
+
+#[test]
+fn what_lies_above_a_broken_link_in_an_export_is_reported() {
+    let said = |id, parent, sender, text| json!({"uuid": id, "parent_message_uuid": parent, "sender": sender, "text": text});
+    let messages = [
+        said("1", "0", "assistant", "Take two."),
+        said("3", "2", "human", "Ok."),
+        said("4", "3", "assistant", "Bye."),
+    ];
+    check_warned(
+        json!({"uuid": "c", "chat_messages": messages}).to_string(),
+        "= c\nuser: Ok.\nassistant: Bye.",
+        &["f:1: the text at `chat_messages[0].text` was not read"],
+    );
+}
+
+#[test]
+fn a_choice_that_ended_is_judged_when_its_stream_is_cut_off() {
+    let said = |index, text| json!({"index": index, "content": {"parts": [{"text": text}]}});
+    let mut ended = said(0, "Take two.");
+    ended["finishReason"] = "STOP".into();
+    let chunks = [json!([ended, said(1, "Ask ")]), json!([said(1, "a doctor")])];
+    let log = chunks.map(|it| json!({"candidates": it}).to_string()).join("\n");
+    assert!(read(log).contains("assistant: Take two."));
+}

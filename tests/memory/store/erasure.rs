@@ -63,3 +63,13 @@ fn nothing_is_left_on_pages_that_were_split_or_overflowed() {
     assert_eq!(store.list("bea", None).unwrap().len(), 100);
     assert_eq!((folder.has_text("quagga"), folder.has_text("okapi")), (false, true));
 }
+
+#[test]
+fn forgetting_an_item_spares_a_retired_one_that_only_begins_as_it_does() {
+    let folder = Folder::new();
+    folder.tell("bo", &["Let's use Google Maps", "Let's not use Google Maps", "Let's use Go"]);
+    let history = folder.records("history", "bo");
+    let go = history.iter().find(|item| item["summary"] == "Let's use Go").unwrap();
+    folder.memory("forget", "bo", &["--item", go["id"].as_str().unwrap()]);
+    assert_eq!(folder.records("history", "bo")[0]["summary"], "Let's use Google Maps");
+}

@@ -128,7 +128,11 @@ impl FindingView {
         for verdict in &ruling.verdicts {
             for evidence in &verdict.evidence {
                 let in_input = || Some((index, within_input(evidence, text)?));
-                if let Some((at, range)) = turns.locate(evidence, index).or_else(in_input) {
+                // A call's own marks are on its input, and not on the message that made it.
+                let in_turn = turns
+                    .locate(evidence, index)
+                    .filter(|(at, _)| *at != index || ruling.tool.is_none());
+                if let Some((at, range)) = in_turn.or_else(in_input) {
                     marks.entry(at).or_default().push(range);
                 }
             }

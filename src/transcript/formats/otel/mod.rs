@@ -154,7 +154,10 @@ fn collect<'a>(record: &'a Value, reading: &Reading<'_>, spans: &mut Vec<&'a Val
 
 fn span(source: &Value, attributes: &Value, reading: &Reading<'_>) -> Result<Span, String> {
     let mut span = Span::new(source, trace_id(source), Vec::new(), Vec::new());
+    let parent = source.any(&["parent_span_id", "parent_id", "references"]);
+    let is_root = parent.is_null() || parent == "" || parent.as_array().is_some_and(Vec::is_empty);
     span.add_attributes(attributes, reading)?;
+    span.add_values(attributes, is_root, reading)?;
     for event in source.list("events") {
         let attributes = attributes::of(event);
         span.add_attributes(&attributes, reading)?;
@@ -201,8 +204,7 @@ impl Span {
             reading.take(&json::unquoted(output));
             self.output.push(any_agent_output(output).into());
         }
-        self.add_ai_sdk(attributes, reading)?;
-        self.add_values(attributes, reading)
+        self.add_ai_sdk(attributes, reading)
     }
 
     /// The Vercel AI SDK's outer span has the caller's arguments, and each has the response.
@@ -226,9 +228,15 @@ impl Span {
     }
 
     /// OpenInference gives every span an input and an output. A model's repeat its messages, and
-    /// an agent's are the prompt and the reply if they are plain text.
-    fn add_values(&mut self, attributes: &Value, reading: &Reading<'_>) -> Result<(), String> {
+    /// an agent's, or the outermost chain's, are the prompt and the reply if they are plain text.
+    fn add_values(
+        &mut self,
+        attributes: &Value,
+        is_root: bool,
+        reading: &Reading<'_>,
+    ) -> Result<(), String> {
         let kind = attributes.word("openinference.span.kind");
+        let speaks = matches!(kind, "LLM" | "AGENT") || kind == "CHAIN" && is_root;
         let sides = [
             ("input.value", Role::User, &mut self.input),
             ("output.value", Role::Assistant, &mut self.output),
@@ -236,7 +244,7 @@ impl Span {
         for (key, role, turns) in sides.into_iter().filter(|_| !kind.is_empty()) {
             let value = attributes.at(key);
             let is_words = json::unquoted(value).is_string();
-            if turns.is_empty() && matches!(kind, "LLM" | "AGENT") && is_words {
+            if turns.is_empty() && speaks && is_words {
                 message::push_words(role, value, reading, turns)?;
             } else if !turns.is_empty() || kind != "LLM" {
                 reading.take(value);
