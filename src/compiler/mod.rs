@@ -5,8 +5,8 @@
 //!
 //! - It reads only through [`Files`], and writes nothing.
 //! - Parsing and type checking are cached for each declaration by its text, so an edit redoes one
-//!   declaration and those that it changes the meaning of. The passes over the whole policy only
-//!   look names up.
+//!   declaration and those that it changes the meaning of. The passes over the whole policy look
+//!   names up, and check it against its files of tools and examples.
 //! - Every error is found in one run, and what is already in error raises nothing more.
 //! - A policy without errors gives a pack that loads and links, the same on any machine.
 //! - Nothing recurses through names or imports.

@@ -7,7 +7,7 @@ use rusqlite::ErrorCode;
 use crate::runtime::RunError;
 use crate::vocabulary::ErrorKind;
 
-/// Why a store could not be opened, read or written. A write that fails changes nothing.
+/// Why a store could not be opened, read or written. A write is made whole or not at all.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{message}")]
 pub struct StoreError {

@@ -1,4 +1,4 @@
-//! The root's signals, `let`s and lexicons that nothing reads.
+//! The root's signals, `let`s, lexicons and concepts that nothing reads.
 
 use foldhash::HashSet;
 

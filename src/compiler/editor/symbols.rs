@@ -13,7 +13,7 @@ use crate::pack::types::Type;
 use crate::syntax::Span;
 use crate::syntax::ast::Keyword;
 
-/// A signal, `let`, lexicon or rule. It is valid for one root file, until the next edit.
+/// A signal, `let`, lexicon, concept or rule. It is valid for one root file, until the next edit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct SymbolId(DeclId);
 

@@ -1,4 +1,4 @@
-//! The signals, `let`s and lexicons that a declaration may read, going by its syntax alone.
+//! The signals, `let`s, lexicons and concepts that a declaration may read, going by its syntax alone.
 
 use crate::pack::Input;
 use crate::syntax::Span;

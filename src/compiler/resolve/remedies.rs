@@ -12,7 +12,7 @@ use crate::pack::{Remedy, Tier};
 use crate::syntax::Span;
 use crate::syntax::ast::{DeclKind, Keyword, Name};
 
-/// The `refuse`, `hedge`, `append` or `override audit` that holds for a rule.
+/// The `refuse`, `hedge`, `append`, `deny`, `ask` or `override audit` that holds for a rule.
 pub(crate) struct Remediation {
     pub(crate) decl: DeclId,
     /// The rule's ID in that declaration.
