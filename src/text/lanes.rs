@@ -10,12 +10,12 @@ pub(super) const WIDTH: usize = 16;
 /// How many bytes one `u64` of a bitmap describes.
 pub(super) const BLOCK: usize = 64;
 
-/// The block from `at` on, padded with zeros.
+/// The block from `at` on, padded with full stops.
 #[inline(always)]
 pub(super) fn load_block(bytes: &[u8], at: usize) -> [Lanes; BLOCK / WIDTH] {
     let rest = &bytes[at..];
     let block: [u8; BLOCK] = rest.first_chunk().copied().unwrap_or_else(|| {
-        let mut padded = [0; BLOCK];
+        let mut padded = [b'.'; BLOCK];
         padded[..rest.len()].copy_from_slice(rest);
         padded
     });

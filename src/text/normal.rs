@@ -12,7 +12,7 @@ use super::lanes::{self, BLOCK, Lanes};
 use super::markdown::Hidden;
 
 /// Stands for a block that prose leaves out, so that no phrase matches across it.
-const BARRIER: u8 = b'\n';
+const BARRIER: &str = "\n";
 
 /// How many marks compose with one letter, as in Unicode's stream-safe format.
 const MOST_MARKS: usize = 30;
@@ -43,27 +43,13 @@ impl Normal {
         self.text.clear();
         self.text.reserve(original.len());
         self.edits.clear();
-        let (mut at, mut barriers) = (0, Vec::new());
+        let mut at = 0;
         for part in hidden {
             self.append(&original[..part.span.start as usize], at);
-            barriers.extend(part.is_block().then_some(self.text.len()));
-            self.replace(part.span, if part.is_block() { " " } else { "" });
+            self.replace(part.span, if part.is_block() { BARRIER } else { "" });
             at = part.span.end as usize;
         }
         self.append(original, at);
-        self.unify_spaces(&barriers);
-    }
-
-    /// Makes spaces of the lone tabs and line breaks, which were copied with the text round them.
-    fn unify_spaces(&mut self, barriers: &[usize]) {
-        let mut bytes = std::mem::take(&mut self.text).into_bytes();
-        for byte in &mut bytes {
-            *byte = if is_space(*byte) { b' ' } else { *byte };
-        }
-        for &barrier in barriers {
-            bytes[barrier] = BARRIER;
-        }
-        self.text = String::from_utf8(bytes).expect("only ASCII was replaced, by ASCII");
     }
 
     pub(super) fn text(&self) -> &str {
@@ -129,6 +115,10 @@ impl Normal {
                         let end = special + escape_length(&bytes[special..]);
                         self.replace(Span::new(special, end), "");
                         end
+                    }
+                    Some('\t'..='\r') if !self.after_space() => {
+                        self.text.push(' ');
+                        special + 1
                     }
                     Some(c) if !c.is_ascii() => self.append_char(original, special, c),
                     _ => special,
@@ -293,21 +283,21 @@ fn spaces(chunk: Lanes) -> Lanes {
 }
 
 /// A bit for each byte of the block at `base` that may not simply be copied. `carry` says whether
-/// the previous block ended with white space.
+/// the previous block ended with a space.
 #[inline(always)]
 fn find_specials(bytes: &[u8], base: usize, carry: &mut u64) -> u64 {
     let block = lanes::load_block(bytes, base);
-    let spaces = lanes::mask(block, spaces);
+    let spaces = lanes::mask(block, |chunk| lanes::equal(chunk, b' '));
     let repeated = spaces & (spaces << 1 | std::mem::replace(carry, spaces >> (BLOCK - 1)));
-    let mut others = lanes::mask(block, |chunk| {
-        chunk | lanes::equal(chunk, b'*') | lanes::equal(chunk, b'_') | lanes::equal(chunk, 0x1b)
-    });
-    if others != 0 {
+    // Control characters, like all bytes outside ASCII, then have their top bit set.
+    let unusual = lanes::mask(block, |chunk| chunk | (chunk - Lanes::splat(b' ')));
+    let mut emphasis = lanes::mask(block, |it| lanes::equal(it, b'*') | lanes::equal(it, b'_'));
+    if emphasis != 0 {
         // Most are in names such as `snake_case`, and stay.
         let letters = lanes::mask(block, lanes::letters_and_digits);
-        others &= !(letters << 1 & letters >> 1) | lanes::mask(block, |it| lanes::equal(it, 0x1b));
+        emphasis &= !(letters << 1 & letters >> 1);
     }
-    repeated | others
+    repeated | unusual | emphasis
 }
 
 /// Whether `c` stays as it is, whatever comes before it.

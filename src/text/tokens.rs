@@ -16,7 +16,7 @@ pub(super) struct Tokens {
     folded: Vec<u8>,
     len: usize,
     /// A bit for each byte that starts a token, and for all past the end.
-    cuts: Vec<u8>,
+    cuts: Vec<[u8; BLOCK / 8]>,
     /// By block: `cuts` without the spaces and the padding, and that without ASCII signs either.
     starts: Vec<[u64; 2]>,
     /// Where the word characters outside ASCII are.
@@ -44,49 +44,32 @@ impl Tokens {
         self.folded.clear();
         self.folded.extend_from_slice(normal.as_bytes());
         self.folded.resize(normal.len().next_multiple_of(BLOCK) + 2 * CHUNK, 0);
-        self.cuts.clear();
-        self.starts.clear();
+        let blocks = normal.len().div_ceil(BLOCK);
+        self.cuts.resize(blocks + 1, [0; 8]);
+        self.starts.resize(blocks, [0; 2]);
         self.wide_letters.clear();
-        let mut after_word = false;
-        // What the last character of the previous block covers of this one.
-        let mut spilled = 0;
-        for base in (0..normal.len()).step_by(BLOCK) {
-            let masks = fold_block(&mut self.folded[base..base + BLOCK]);
+        let Tokens { folded, cuts, starts, wide_letters, .. } = self;
+        // Whether the previous block ends in a word, and what its last character covers of this one.
+        let (mut after_word, mut spilled) = (0, 0);
+        for (block, (cuts, starts)) in cuts.iter_mut().zip(starts.iter_mut()).enumerate() {
+            let base = block * BLOCK;
+            let masks = fold_block(&mut folded[base..base + BLOCK]);
             let (mut words, mut inner) = (masks.words, 0);
             if masks.wide != 0 {
-                let (letters, continuations) = self.fold_wide(normal, base, masks.wide);
+                let (letters, continuations) =
+                    fold_wide(normal, base, masks.wide, folded, wide_letters);
                 words |= letters as u64 | spilled;
-                spilled = (letters >> BLOCK) as u64;
-                inner = continuations;
+                (spilled, inner) = ((letters >> BLOCK) as u64, continuations);
             }
-            let cuts = !(inner | (words & (words << 1 | u64::from(after_word))));
-            after_word = words >> (BLOCK - 1) == 1;
-            let padding = u64::MAX.unbounded_shl(normal.len().saturating_sub(base) as u32);
-            self.cuts.extend(cuts.to_le_bytes());
-            let starts = cuts & !masks.spaces & !padding;
-            self.starts.push([starts, starts & (masks.words | masks.wide)]);
+            let cut = !(inner | (words & (words << 1 | after_word)));
+            after_word = words >> (BLOCK - 1);
+            *cuts = cut.to_le_bytes();
+            *starts = [cut & !masks.spaces, cut & (masks.words | masks.wide)];
         }
-        self.cuts.extend([u8::MAX; 2]);
-    }
-
-    /// Folds the characters outside ASCII that start in a block. Returns masks of the bytes that
-    /// join into words, and of those that continue a character.
-    fn fold_wide(&mut self, normal: &str, base: usize, wide: u64) -> (u128, u64) {
-        let (mut letters, mut continuations) = (0, 0);
-        for offset in lanes::bits(wide) {
-            let at = base + offset;
-            if !normal.is_char_boundary(at) {
-                continuations |= 1 << offset;
-                continue;
-            }
-            let Some(c) = char_at(normal, at).filter(|&c| chars::is_word(c)) else { continue };
-            self.wide_letters.push(at as u32);
-            if !chars::is_unspaced(c) {
-                chars::fold_case(c, &mut self.folded[at..at + c.len_utf8()]);
-                letters |= ((1 << c.len_utf8()) - 1) << offset;
-            }
+        cuts[blocks] = [u8::MAX; 8];
+        if let Some([last, _]) = starts.last_mut() {
+            *last &= u64::MAX >> (blocks * BLOCK - normal.len());
         }
-        (letters, continuations)
     }
 
     pub(super) fn folded(&self) -> &[u8] {
@@ -111,7 +94,7 @@ impl Tokens {
     ) -> impl Iterator<Item = (usize, u64, u64)> {
         // Slices of a known length need no checks in the loop.
         let folded = &self.folded[block * BLOCK..][..BLOCK + CHUNK];
-        let cuts = &self.cuts[block * BLOCK / 8..][..BLOCK / 8 + 1];
+        let cuts = &self.cuts.as_flattened()[block * BLOCK / 8..][..BLOCK / 8 + 1];
         lanes::bits(self.starts[block][usize::from(!with_signs)]).map(move |offset| {
             let bytes = bytes_at(folded, offset % BLOCK);
             (
@@ -131,7 +114,7 @@ impl Tokens {
     /// The piece of a token that starts at `at`.
     #[inline(always)]
     pub(super) fn piece(&self, at: usize) -> Piece {
-        let later = cuts_after(&self.cuts, at);
+        let later = cuts_after(self.cuts.as_flattened(), at);
         let end = at + (later | 0x80).trailing_zeros() as usize + 1;
         Piece { chunk: self.bytes(at) & UP_TO_CUT[usize::from(later)], end, is_last: later != 0 }
     }
@@ -154,7 +137,7 @@ impl Tokens {
     }
 
     fn is_cut(&self, at: usize) -> bool {
-        self.cuts[at / 8] >> (at % 8) & 1 == 1
+        self.cuts.as_flattened()[at / 8] >> (at % 8) & 1 == 1
     }
 }
 
@@ -188,6 +171,33 @@ pub(super) const fn first_bytes(chunk: u64, len: usize) -> u64 {
     chunk & (u64::MAX >> (8 * (CHUNK - len)))
 }
 
+/// Folds the characters outside ASCII that start in a block. Returns masks of the bytes that
+/// join into words, and of those that continue a character.
+#[inline(never)]
+fn fold_wide(
+    normal: &str,
+    base: usize,
+    wide: u64,
+    folded: &mut [u8],
+    wide_letters: &mut Vec<u32>,
+) -> (u128, u64) {
+    let (mut letters, mut continuations) = (0, 0);
+    for offset in lanes::bits(wide) {
+        let at = base + offset;
+        if !normal.is_char_boundary(at) {
+            continuations |= 1 << offset;
+            continue;
+        }
+        let Some(c) = char_at(normal, at).filter(|&c| chars::is_word(c)) else { continue };
+        wide_letters.push(at as u32);
+        if !chars::is_unspaced(c) {
+            chars::fold_case(c, &mut folded[at..at + c.len_utf8()]);
+            letters |= ((1 << c.len_utf8()) - 1) << offset;
+        }
+    }
+    (letters, continuations)
+}
+
 /// One bit for each byte of a block.
 #[derive(Default)]
 struct Masks {
@@ -204,8 +214,9 @@ fn fold_block(block: &mut [u8]) -> Masks {
     let mut masks = Masks::default();
     for (index, bytes) in block.as_chunks_mut::<{ lanes::WIDTH }>().0.iter_mut().enumerate() {
         let chunk = Lanes::from_array(*bytes);
-        *bytes = (chunk | (lanes::within(chunk, b'A', b'Z') & Lanes::splat(0x20))).to_array();
-        let words = lanes::letters_and_digits(chunk) | lanes::equal(chunk, b'_');
+        let letters = lanes::within(chunk | Lanes::splat(0x20), b'a', b'z');
+        *bytes = (chunk | (letters & Lanes::splat(0x20))).to_array();
+        let words = letters | lanes::within(chunk, b'0', b'9') | lanes::equal(chunk, b'_');
         let placed = |lanes: Lanes| u64::from(lanes.to_bitmask()) << (index * lanes::WIDTH);
         masks.words |= placed(words);
         masks.spaces |= placed(lanes::equal(chunk, b' '));

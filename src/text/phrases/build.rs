@@ -143,7 +143,7 @@ impl Phrases {
             match edge.stem_bit() {
                 0 => {
                     let bit = slot(edge.chunk, OPENING_BITS);
-                    phrases.openings[bit / 8] |= 1 << (bit % 8);
+                    phrases.openings[bit / 64] |= 1 << (bit % 64);
                 }
                 // Too short to be told by the key, so tried on every token.
                 bit if bit < 1 << (STEM_KEY - 1) => {

@@ -110,7 +110,7 @@ pub(super) struct Phrases {
     nodes: Vec<Node>,
     edges: Edges,
     /// A bit for the [`slot`] of the first chunk of each phrase.
-    openings: Box<[u8; 1 << (OPENING_BITS - 3)]>,
+    openings: Box<[u64; 1 << (OPENING_BITS - 6)]>,
     /// By the [`slot`] of a token's first bytes: the root's [`Node::stems`] that it may have.
     opening_stems: Box<[u8; 1 << STEM_BITS]>,
     /// Whether any phrase starts with ASCII punctuation.

@@ -94,7 +94,7 @@ impl Phrases {
         for block in blocks {
             for (at, chunk, bytes) in tokens.in_block(block, self.opens_with_sign) {
                 let bit = slot(chunk, OPENING_BITS);
-                starts.offer(at as u32, u32::from(openings[bit / 8]) >> (bit % 8) & 1 == 1);
+                starts.offer(at as u32, openings[bit / 64] >> (bit % 64) & 1 == 1);
                 if HAS_STEMS {
                     let stems = opening_stems[slot(first_bytes(bytes, STEM_KEY), STEM_BITS)];
                     if stems != 0 {
