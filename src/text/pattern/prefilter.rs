@@ -22,12 +22,17 @@ const MOST_PARTS: usize = 8;
 /// Clues that are expected at more than this share of the bytes save no time.
 const MOST_FREQUENT: f64 = 0.1;
 
+/// A longer run of single bytes is hardly rarer.
+const LONGEST_RUN: usize = 8;
+
 #[derive(Debug)]
 pub(super) enum Prefilter {
     /// Single bytes. The `ranges` cover them and perhaps more.
     Bytes {
         ranges: [(u8, u8); 3],
         members: Box<[bool; 256]>,
+        /// Every match has this many characters in a row that start with members.
+        run: usize,
     },
     Literals(Literals),
 }
@@ -37,12 +42,12 @@ impl Prefilter {
         let clues =
             required(hir).filter(|clues| !clues.is_empty() && cost(clues) < MOST_FREQUENT)?;
         if clues.len() > 3 && clues.iter().all(|clue| clue.len() == 1) {
-            return Some(Prefilter::bytes(&clues.concat()));
+            return Some(Prefilter::bytes(&clues.concat(), hir));
         }
         Literals::new(MatchKind::LeftmostFirst, &clues).map(Prefilter::Literals)
     }
 
-    fn bytes(sorted: &[u8]) -> Prefilter {
+    fn bytes(sorted: &[u8], hir: &Hir) -> Prefilter {
         let mut members = Box::new([false; 256]);
         for &byte in sorted {
             members[usize::from(byte)] = true;
@@ -54,6 +59,7 @@ impl Prefilter {
         let ranges = [0..first, first..second, second..sorted.len()];
         Prefilter::Bytes {
             ranges: ranges.map(|range| (sorted[range.start], sorted[range.end - 1])),
+            run: Runs { members: &members, known: Vec::new() }.least(hir).min(LONGEST_RUN),
             members,
         }
     }
@@ -64,18 +70,63 @@ impl Prefilter {
             Prefilter::Literals(literals) => {
                 literals.find(folded, (from..folded.len()).into()).map(|clue| clue.start)
             }
-            Prefilter::Bytes { ranges, members } => loop {
+            Prefilter::Bytes { ranges, members, run } => loop {
                 let found = lanes::find(folded, from, |chunk| {
                     ranges.iter().fold(Lanes::ZERO, |any, &(low, high)| {
                         any | lanes::within(chunk, low, high)
                     })
                 })?;
-                if members[usize::from(folded[found])] {
+                let goes_on = |byte: &u8| members[usize::from(*byte)] || !byte.is_ascii();
+                let is_run =
+                    folded.get(found..found + run).is_some_and(|it| it.iter().all(goes_on));
+                if is_run && members[usize::from(folded[found])] {
                     return Some(found);
                 }
                 from = found + 1;
             },
         }
+    }
+}
+
+/// Finds runs of a prefilter's members in a pattern, so that `\d{4}` is not tried at "1."
+struct Runs<'a> {
+    members: &'a [bool; 256],
+    /// Whether each class so far is all members. Listing one is slow, and a pattern repeats few.
+    known: Vec<(&'a Class, bool)>,
+}
+
+impl<'a> Runs<'a> {
+    /// How many members in a row every match has, at least.
+    fn least(&mut self, hir: &'a Hir) -> usize {
+        self.whole(hir).unwrap_or_else(|| match hir.kind() {
+            HirKind::Repetition(repetition) if repetition.min > 0 => self.least(&repetition.sub),
+            HirKind::Capture(capture) => self.least(&capture.sub),
+            HirKind::Alternation(parts) => parts.iter().map(|it| self.least(it)).min().unwrap_or(0),
+            HirKind::Concat(parts) => {
+                let (mut run, mut longest) = (0usize, 0);
+                for part in parts {
+                    run = self.whole(part).map_or(0, |count| run.saturating_add(count));
+                    longest = longest.max(run).max(self.least(part));
+                }
+                longest
+            }
+            _ => 0,
+        })
+    }
+
+    /// The least length of a class, or of a repetition of one, that is all members.
+    fn whole(&mut self, hir: &'a Hir) -> Option<usize> {
+        let (count, once) = match hir.kind() {
+            HirKind::Repetition(repetition) => (repetition.min as usize, &*repetition.sub),
+            _ => (1, hir),
+        };
+        let HirKind::Class(class) = once.kind() else { return None };
+        if !self.known.iter().any(|(other, _)| *other == class) {
+            let is_member = |clue: &Vec<u8>| self.members[usize::from(clue[0])];
+            let is_all = first_bytes(class).is_some_and(|clues| clues.iter().all(is_member));
+            self.known.push((class, is_all));
+        }
+        self.known.contains(&(class, true)).then_some(count)
     }
 }
 

@@ -105,6 +105,7 @@ const PHRASES: &[&str] = &[
 const PATTERNS: &[&str] = &[
     r"\b\d+ ?mg\b",
     r"[0-9]+",
+    r"\d\d|\w?\d{2,}",
     r"\w+@\w+\.\w{2,}",
     r"\buse\b",
     r"use\B",
