@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::expr::{Expr, Input, Member};
-use super::program::{Program, Remedy, stored};
+use super::expr::Expr;
+use super::program::{Remedy, stored};
 use super::types::Scope;
 
 stored! {
@@ -56,10 +56,11 @@ pub(crate) fn names_tool(name: &str, tool: &str) -> bool {
     name.strip_suffix('*').map_or(name == tool, |start| tool.starts_with(start))
 }
 
-impl Program {
+#[cfg(feature = "cli")]
+impl super::Program {
     /// Whether the guards of this tool or, without one, of prompts read anything that came before.
-    #[cfg(feature = "cli")]
     pub(crate) fn guards_look_back(&self, tool: Option<&str>) -> bool {
+        use super::expr::{Input, Member};
         let guards = self.guards.iter().filter(|guard| guard.on.covers(tool));
         let mut pending =
             Vec::from_iter(guards.flat_map(|it| [&it.needs, &it.when, &it.require]).flatten());
