@@ -1,6 +1,7 @@
 //! Orders items by how well they match a query.
 
 use super::StoredItem;
+use crate::support::common_start;
 use crate::text::{Document, fold};
 
 /// How many letters two forms of a word start with alike, at least.
@@ -42,7 +43,7 @@ fn words(document: &mut Document, text: &str) -> Vec<String> {
 }
 
 fn likeness(this: &str, that: &str) -> f64 {
-    let common = this.chars().zip(that.chars()).take_while(|(a, b)| a == b).count();
+    let common = common_start(this, that);
     let shorter = this.chars().count().min(that.chars().count());
     match this == that {
         true => 1.0,

@@ -15,6 +15,11 @@ pub(crate) fn sha256(bytes: impl AsRef<[u8]>) -> String {
     Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
+/// How many characters two words start with alike.
+pub(crate) fn common_start(this: &str, that: &str) -> usize {
+    this.chars().zip(that.chars()).take_while(|(a, b)| a == b).count()
+}
+
 /// Runs `work` on a stack with room for the deepest nesting that a policy or a pack may have.
 pub(crate) fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> io::Result<T> {
     // Wasm has no threads, and is linked with such a stack.

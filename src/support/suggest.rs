@@ -15,7 +15,7 @@ pub(crate) fn nearest<'a>(
         .filter(|candidate| candidate.chars().count().abs_diff(length) <= most.max(LONGEST_ENDING))
         .filter_map(|candidate| {
             let known = candidate.to_lowercase();
-            let stem = name.chars().zip(known.chars()).take_while(|(a, b)| a == b).count();
+            let stem = super::common_start(&name, &known);
             let most = if stem >= SHORTEST_STEM { most.max(LONGEST_ENDING) } else { most };
             Some((slips(&name, &known).filter(|slips| *slips <= most)?, candidate))
         })

@@ -18,7 +18,7 @@ pub(super) fn inside(window: Span, hits: &[Span]) -> impl Iterator<Item = Span> 
 
 /// Sorts the spans from `first` on, and makes one of each run of them that `belong` together.
 #[inline]
-pub(super) fn sort_and_merge(
+pub(crate) fn sort_and_merge(
     spans: &mut Vec<Span>,
     first: usize,
     belong: impl Fn(Span, Span) -> bool,

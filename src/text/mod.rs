@@ -37,6 +37,7 @@ use std::ops::Range;
 
 pub(crate) use cuts::Cuts;
 pub(crate) use document::Document;
+pub(crate) use hits::sort_and_merge;
 pub(crate) use markdown::opens_with_block;
 pub(crate) use matcher::Matcher;
 #[cfg(feature = "compiler")]

@@ -66,7 +66,7 @@ impl Part {
 
     /// Roughly what it takes in memory.
     pub(super) fn held_bytes(&self) -> u64 {
-        self.text_bytes() + TURN_BYTES * (1 + self.turns.len() as u64)
+        held_bytes(&self.turns) + self.spans.iter().map(otel::Span::text_bytes).sum::<u64>()
     }
 
     pub(super) fn into_draft(mut self, id: Option<String>) -> Draft {

@@ -7,7 +7,7 @@ use super::gist::{self, Gist};
 use super::words::{Word, first_overlap, read_words};
 use crate::runtime::eval::Step;
 use crate::runtime::linked::Linked;
-use crate::text::{Budget, Document, LexiconId, Region, Span};
+use crate::text::{Budget, Document, LexiconId, Region, Span, sort_and_merge};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Content {
@@ -57,14 +57,7 @@ impl Reader<'_> {
         for lexicon in lexicons {
             spans.extend(self.find(Some(*lexicon))?);
         }
-        spans.sort_unstable();
-        spans.dedup_by(|later, first| {
-            let overlaps = later.start < first.end;
-            if overlaps {
-                first.end = first.end.max(later.end);
-            }
-            overlaps
-        });
+        sort_and_merge(&mut spans, 0, |last, next| next.start < last.end);
         Ok(spans)
     }
 

@@ -7,6 +7,7 @@
 
 use super::gist::{Gist, Term};
 use super::relation::Relation;
+use crate::support::common_start;
 
 // The least cosines between statements, for the pretrained encoder.
 const RELATED: f32 = 0.55;
@@ -47,8 +48,7 @@ pub(super) fn relation(new: &Gist, old: &Gist) -> Relation {
 }
 
 fn have_one_root(this: &Term, that: &Term) -> bool {
-    let letters = this.word.bare.chars().zip(that.word.bare.chars());
-    letters.take_while(|(this, that)| this == that).count() >= ROOT
+    common_start(&this.word.bare, &that.word.bare) >= ROOT
 }
 
 fn unmatched<'a>(these: &'a Gist, those: &Gist) -> Vec<&'a Term> {

@@ -2,6 +2,7 @@
 
 use super::content::Reader;
 use crate::runtime::eval::Step;
+use crate::support::common_start;
 use crate::text::{Span, fold};
 
 /// How many letters the forms of one word have in common, at least.
@@ -45,7 +46,7 @@ impl Word {
         if !(self.symbols.is_empty() || self.symbols == other.symbols) {
             return false;
         }
-        let common = self.bare.chars().zip(other.bare.chars()).take_while(|(a, b)| a == b).count();
+        let common = common_start(&self.bare, &other.bare);
         let [this, that] = [self, other].map(|word| word.bare.chars().count() - common);
         let are_endings = this.min(that) <= common / 3 && this.max(that) <= 3;
         let are_letters = !self.has_digit() && !other.has_digit();
